@@ -1,0 +1,1 @@
+"""The instructor's tool: releases labs, grades them and returns the marks."""

@@ -1,0 +1,1 @@
+"""From an instructor's idea to a handout: starting a lab, reviewing it and releasing it."""

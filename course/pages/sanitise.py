@@ -1,0 +1,143 @@
+"""Make all that a student wrote, or their code displayed, inert in any viewer of the notebook."""
+
+import base64
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from nbformat import NotebookNode, from_dict
+
+from course.pages.markup import MAX_MARKDOWN, MAX_TAGS, clean_html, markdown_html, preformatted
+
+_BITMAPS = ("image/png", "image/jpeg")
+_BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
+_CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
+_MAY_BE_ACTIVE = re.compile(r"[<\[$\\]|```|~~~")
+_SEALED = ('<div class="tex2jax_ignore">', "</div>")
+_INERT = str.maketrans({"\n": "&#10;", "\r": "&#10;", "$": "&#36;", "\\": "&#92;", "`": "&#96;"})
+
+
+def sanitise(notebook: NotebookNode) -> None:
+    """Clean a rebuilt notebook in place. Doing it twice changes nothing more.
+
+    Plain prose and code keep their source. Other Markdown is replaced by its rendering.
+    """
+    notebook.metadata = _only(notebook.metadata, "kernelspec", "language_info", "course")
+    for cell in notebook.cells:
+        if is_students(cell):
+            _clean_source(cell)
+        if cell.cell_type == "code":
+            cell.execution_count = _count(cell.get("execution_count"))
+            cell.outputs = [from_dict(clean) for clean in map(_output, cell.outputs) if clean]
+
+
+def is_students(cell: Mapping[str, Any]) -> bool:
+    """Whether the text of a rebuilt notebook's cell is the student's, not the master's."""
+    metadata = cell["metadata"]
+    ours = metadata.get("course", {})
+    theirs = ours.get("added") or metadata.get("nbgrader", {}).get("solution")
+    return bool(theirs) and not ours.get("marker_only")
+
+
+def seal(html: str) -> str:
+    """Clean HTML as one line of Markdown in which no renderer, nor MathJax, finds more to do."""
+    return html.strip().translate(_INERT).join(_SEALED)
+
+
+def cell_html(cell: Mapping[str, Any]) -> str:
+    """A Markdown or raw cell as clean HTML, whether or not it has been sanitised."""
+    source = text_of(cell["source"])
+    if cell["cell_type"] == "raw":
+        return preformatted(source)
+    if source.startswith(_SEALED[0]):
+        return clean_html(_unsealed(source))
+    return markdown_html(source, _attachments(cell.get("attachments")))
+
+
+def text_of(value: object) -> str:
+    """A notebook's text field, with no terminal codes. A kernel can send anything in its place."""
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    return _CONTROL.sub("", value) if isinstance(value, str) else ""
+
+
+def _clean_source(cell: NotebookNode) -> None:
+    cell.source = text_of(cell.source)
+    cell.metadata = _only(cell.metadata, "nbgrader", "course", "deletable", "editable")
+    # A parser other than ours will read the source, so only text with no markup is left to it.
+    active = _MAY_BE_ACTIVE.search(cell.source) or len(cell.source) > MAX_MARKDOWN
+    if cell.cell_type == "raw" or (cell.cell_type == "markdown" and active):
+        cell.source = seal(cell_html(cell))
+        cell.cell_type = "markdown"
+    cell.pop("attachments", None)
+
+
+def _attachments(bundles: object) -> dict[str, str]:
+    if not isinstance(bundles, dict):
+        return {}
+    return {
+        name: f"data:{kind};base64,{_packed(data)}"
+        for name, bundle in bundles.items()
+        if isinstance(bundle, dict)
+        for kind, data in bundle.items()
+    }
+
+
+def _output(output: Mapping[str, Any]) -> dict[str, Any] | None:
+    kind = output.get("output_type")
+    if kind == "stream":
+        name = "stderr" if output.get("name") == "stderr" else "stdout"
+        return {"output_type": kind, "name": name, "text": text_of(output.get("text"))}
+    if kind == "error":
+        lines = output.get("traceback")
+        return {
+            "output_type": kind,
+            "ename": text_of(output.get("ename")),
+            "evalue": text_of(output.get("evalue")),
+            "traceback": [text_of(line) for line in lines] if isinstance(lines, list) else [],
+        }
+    if kind not in ("display_data", "execute_result") or not isinstance(output.get("data"), dict):
+        return None
+    clean = {"output_type": kind, "data": _display(output["data"]), "metadata": {}}
+    if kind == "execute_result":
+        clean["execution_count"] = _count(output.get("execution_count"))
+    return clean
+
+
+def _display(bundle: Mapping[str, Any]) -> dict[str, str]:
+    """The plain text, and the one richest form that can be made safe."""
+    plain = {"text/plain": text_of(bundle.get("text/plain"))}
+    for kind in _BITMAPS:
+        if _BASE64.fullmatch(image := _packed(bundle.get(kind))):
+            return plain | {kind: image}
+    html = _display_html(bundle)
+    return plain | {"text/html": html} if html.strip() else plain
+
+
+def _display_html(bundle: Mapping[str, Any]) -> str:
+    if svg := text_of(bundle.get("image/svg+xml")):
+        # Inside <img>, a browser runs none of a drawing's scripts and follows none of its links.
+        drawing = base64.b64encode(svg.encode()).decode()
+        html = f'<img alt="A drawing by this cell" src="data:image/svg+xml;base64,{drawing}">'
+    elif html := text_of(bundle.get("text/html")):
+        html = clean_html(_unsealed(html)) if html.count("<") <= MAX_TAGS else ""
+    else:
+        html = markdown_html(text_of(bundle.get("text/markdown") or bundle.get("text/latex")))
+    return seal(html) if html.strip() else ""
+
+
+def _unsealed(html: str) -> str:
+    opening, closing = _SEALED
+    return html.removeprefix(opening).removesuffix(closing) if html.startswith(opening) else html
+
+
+def _packed(encoded: object) -> str:
+    return "".join(text_of(encoded).split())
+
+
+def _count(value: object) -> int | None:
+    return value if type(value) is int and value >= 0 else None
+
+
+def _only(metadata: Mapping[str, Any], *keys: str) -> NotebookNode:
+    return NotebookNode({key: metadata[key] for key in keys if key in metadata})

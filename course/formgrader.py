@@ -1,0 +1,96 @@
+"""nbgrader's formgrader, served to this computer alone, with feedback kept up to date beside it."""
+
+import os
+import secrets
+import sysconfig
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import chdir, contextmanager
+from urllib.parse import quote
+
+from course.errors import CourseError
+from course.pages.feedback import refresh_feedback
+from course.workspace import Workspace
+
+POLL_SECONDS = 1
+
+
+def serve(
+    workspace: Workspace,
+    lab: str | None,
+    *,
+    port: int,
+    browser: bool,
+    on_ready: Callable[[str], None],
+    on_problem: Callable[[str], None],
+) -> None:
+    """Run until interrupted. `on_ready` gets the address, with its token."""
+    labs = workspace.labs(lab)
+    if not any(next(workspace.root.glob(f"autograded/*/{name}/*.ipynb"), None) for name in labs):
+        raise CourseError(
+            f"Nothing in {workspace.root} has been graded for {lab or 'any lab'}, "
+            "so there is nothing to mark yet. Run `course grade` first."
+        )
+    from jupyter_server.serverapp import ServerApp
+
+    # nbgrader runs its helper programs by bare name.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    page, token = _first_page(workspace, lab), secrets.token_hex(24)
+    # As arguments, these outrank the user's Jupyter configuration, which may open a server up.
+    arguments = [
+        "--ServerApp.ip=127.0.0.1",
+        f"--ServerApp.port={port}",
+        f"--IdentityProvider.token={token}",
+        f"--ServerApp.root_dir={workspace.root}",
+        "--ServerApp.base_url=/",
+        f"--ServerApp.default_url=/{page}",
+        f"--ServerApp.open_browser={browser}",
+        "--ServerApp.allow_remote_access=False",
+        "--ServerApp.allow_root=True",
+        "--ServerApp.answer_yes=True",
+        "--ServerApp.log_level=ERROR",
+    ]
+    with chdir(workspace.root), _fresh_feedback(workspace, on_problem):
+        server = ServerApp.instance()
+        server.initialize(arguments)
+        on_ready(f"{server.connection_url}{page}?token={token}")
+        server.start()
+
+
+def _first_page(workspace: Workspace, lab: str | None) -> str:
+    if lab is None:
+        return "formgrader/gradebook"
+    masters = workspace.masters(lab)
+    return quote(f"formgrader/gradebook/{lab}/{masters[0].stem if len(masters) == 1 else ''}")
+
+
+@contextmanager
+def _fresh_feedback(workspace: Workspace, on_problem: Callable[[str], None]) -> Iterator[None]:
+    """Rewrite feedback pages whenever the gradebook changes, and once more at the end."""
+    finished = threading.Event()
+
+    def refresh() -> None:
+        for lab in workspace.labs():
+            refresh_feedback(workspace, lab)
+
+    def watch(seen: list[int]) -> None:
+        while not finished.wait(POLL_SECONDS):
+            if seen != (seen := _last_changed(workspace)):
+                try:
+                    refresh()
+                except (CourseError, OSError) as error:
+                    on_problem(str(error))
+
+    watcher = threading.Thread(target=watch, args=[_last_changed(workspace)])
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
+    refresh()
+
+
+def _last_changed(workspace: Workspace) -> list[int]:
+    files = (workspace.gradebook, workspace.gradebook.with_suffix(".db-wal"))
+    return [file.stat().st_mtime_ns for file in files if file.exists()]

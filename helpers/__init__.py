@@ -29,7 +29,9 @@ from helpers.logistic import (
     logistic_probability,
 )
 from helpers.multiple import LinearFit, fit_linear
+from helpers.nsfg import live_births, load_births, load_extract
 from helpers.synthetic import simulate_birthweight, simulate_colleges, simulate_salary
+from helpers.synthetic_nsfg import simulate_extract
 
 __all__ = [
     "DataError",
@@ -49,8 +51,11 @@ __all__ = [
     "have_real_data",
     "leave_one_out",
     "line_inference",
+    "live_births",
+    "load_births",
     "load_birthweight",
     "load_colleges",
+    "load_extract",
     "load_salary",
     "logistic_probability",
     "percentile_interval",
@@ -60,6 +65,7 @@ __all__ = [
     "robust_slope_error",
     "simulate_birthweight",
     "simulate_colleges",
+    "simulate_extract",
     "simulate_salary",
     "strength",
     "sums_of_squares",

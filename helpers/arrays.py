@@ -107,7 +107,8 @@ class Design:
 
 def design(predictors: Columns, y: ArrayLike, intercept: bool) -> tuple[Design, Floats]:
     """Check a model's data, and return its design and its response."""
-    if not hasattr(predictors, "keys") or not (names := list(predictors.keys())):
+    is_table = hasattr(predictors, "keys") and getattr(predictors, "ndim", 2) == 2
+    if not is_table or not (names := list(predictors.keys())):
         raise FitError("Give the predictors by name, as df[['gmat']] or {'gmat': values}.")
     if INTERCEPT in names:
         raise FitError(f"Leave out the column {INTERCEPT}: the fit adds its own.")

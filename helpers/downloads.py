@@ -98,28 +98,30 @@ def _url(name: str) -> str:
     return f"{SOURCES[name].address}/{name}"
 
 
-def _candidates(folder: Path, name: str) -> list[Path]:
-    """The file of this name, then any that a browser renamed, such as `birthweight (1).csv`."""
-    stem, suffix = name.casefold().split(".")[0], Path(name).suffix
+def _namesakes(folder: Path, name: str) -> list[Path]:
+    """The file of this name, then any like it, such as `birthweight (1).csv`."""
+    stem = name.casefold().split(".")[0]
     try:
-        found = [
-            path
-            for path in folder.iterdir()
-            if path.name.casefold().startswith(stem)
-            and suffix in path.name.casefold()
-            and path.is_file()
-        ]
+        found = [path for path in folder.iterdir() if path.name.casefold().startswith(stem)]
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
         raise DataError(f"{folder} cannot be read: {error.strerror}.") from error
-    return sorted(found, key=lambda path: (path.name != name, path.name))
+    return sorted(filter(Path.is_file, found), key=lambda path: (path.name != name, path.name))
+
+
+def _candidates(folder: Path, name: str) -> list[Path]:
+    return [path for path in _namesakes(folder, name) if Path(name).suffix in path.name.casefold()]
 
 
 def _original_in(folder: Path, name: str) -> Path:
     candidates = _candidates(folder, name)
     if not candidates:
-        raise DataError(f"{name} is missing from {folder}. The original is at {_url(name)} .")
+        converted = [path.name for path in _namesakes(folder, name) if path.name not in SOURCES]
+        aside = f" ({converted[0]} cannot take its place)" if converted else ""
+        raise DataError(
+            f"{name} is missing from {folder}{aside}. The original is at {_url(name)} ."
+        )
     for path in candidates:
         if not _difference(path, SOURCES[name]):
             return path

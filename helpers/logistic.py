@@ -77,7 +77,7 @@ def fit_logistic(predictors: Columns, y: ArrayLike, *, intercept: bool = True) -
     shares = np.array([outcomes.mean(), 1 - outcomes.mean()])
     return LogisticFit(
         model.coefficients(best),
-        model.standard_errors(np.linalg.inv(_information(signed, best))),
+        model.standard_errors(np.linalg.inv(_information(signed, best)).astype(np.float64)),
         _log_likelihood(signed, best),
         float(len(outcomes) * shares @ np.log(shares)),
     )

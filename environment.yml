@@ -9,18 +9,28 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - babel
+  - beautifulsoup4
+  - defusedxml
   - filelock
   - jinja2
   - jupyterlab>=4
+  - markdown-it-py
   - matplotlib-base
+  - mdit-py-plugins
   - msgspec
   - nbgrader>=0.9.5,<0.10
   - nh3
   - numpy
   - openpyxl
   - pandas
+  - platformdirs
   - pooch
   - psutil
+  - pygments
+  - python-dateutil
+  - python-tzdata
+  - requests
   - rich
   - scikit-learn
   - scipy
@@ -28,6 +38,6 @@ dependencies:
   - statsmodels
   - typer>=0.15
   - pip
-  # The course itself. On Linux this adds the two confinement bindings from PyPI.
+  # The course itself. What conda-forge lacks, pip adds from PyPI.
   - pip:
       - --editable .

@@ -1,0 +1,168 @@
+"""A kernel's main loop: confine itself, then answer the grader's requests one by one."""
+
+import contextlib
+import json
+import os
+import random
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any, NoReturn
+
+import msgspec
+
+from course.kernel import confinement
+from course.kernel.inside import colab, paths, unattended
+from course.kernel.inside.figures import Figures
+from course.kernel.inside.recorder import Recorder
+from course.kernel.inside.shell import create_shell
+from course.kernel.libraries import OUR_PACKAGES
+from course.kernel.messages import (
+    ANSWER_MB,
+    MB,
+    Call,
+    Failure,
+    Reply,
+    Request,
+    Run,
+    Start,
+    Test,
+    Work,
+    encode,
+)
+from course.kernel.scratch import Scratch
+
+MESSAGE_CHARACTERS = 2000
+SEED = 0
+
+
+class Server:
+    def __init__(self) -> None:
+        self._recorder = Recorder()
+        self._shell = create_shell(self._recorder)
+        self._figures = Figures(self._shell)
+        self._functions: dict[str, dict[str, Any]] = {}
+        unattended.install(self._shell, self._recorder.note)
+
+    def rehearse(self, cells: list[str]) -> None:
+        """Run some cells, and leave no trace of them but warm caches."""
+        for source in cells:
+            self._answer(Request("", Run(source, figures=True), MB))
+        self._shell.reset()
+        self._figures.close_font_files()
+
+    def serve(self, scratch: Scratch, requests: int, replies: int) -> NoReturn:
+        for pipe in (requests, replies):
+            os.set_inheritable(pipe, False)
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=lambda: _disconnect(requests, replies))
+        decoder, outgoing = msgspec.json.Decoder(Request), os.fdopen(replies, "wb")
+        for line in os.fdopen(requests, "rb"):
+            request = decoder.decode(line)
+            if isinstance(request.work, Start):
+                reply = Reply(request.token, self._start(scratch, request.work))
+            else:
+                reply = self._answer(request)
+            outgoing.write(encode(reply))
+            outgoing.flush()
+        os._exit(0)
+
+    def _start(self, scratch: Scratch, start: Start) -> Failure | None:
+        try:
+            self._move_in(scratch)
+            confinement.apply_limits(start.limits)
+            if start.confined:
+                confinement.confine(scratch.root)
+        except OSError as error:
+            return Failure(type(error).__name__, f"it could not be confined ({error})")
+        released = paths.install(scratch, start.files, self._recorder.note)
+        colab.install(released, self._recorder.note)
+        _reseed()
+        for name, module in list(sys.modules.items()):
+            package = name.partition(".")[0]
+            if package == "labcheck":
+                self._functions[name] = dict(vars(module))
+            elif package in OUR_PACKAGES:
+                del sys.modules[name]
+        return None
+
+    def _move_in(self, scratch: Scratch) -> None:
+        os.chdir(scratch.lab)
+        sys.path.append("")
+        tempfile.tempdir = str(scratch.temporary)
+        os.environ.update(HOME=str(scratch.root), TMPDIR=tempfile.tempdir)
+        os.environ["MPLCONFIGDIR"] = tempfile.tempdir
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        self._recorder.capture_descriptors(scratch)
+
+    def _answer(self, request: Request) -> Reply:
+        assert not isinstance(request.work, Start)
+        self._recorder.begin(request.room)
+        failure, answer = None, ""
+        try:
+            with _interruptible():
+                answer = self._do(request.work)
+        except BaseException as error:
+            failure = self._describe(error)
+        outputs, cut, notes = self._recorder.end()
+        if isinstance(request.work, Call):
+            return Reply(request.token, failure, answer=answer)
+        return Reply(request.token, failure, outputs, cut, notes)
+
+    def _do(self, work: Work) -> str:
+        self._figures.wanted = isinstance(work, Test) or (isinstance(work, Run) and work.figures)
+        match work:
+            case Run():
+                self._shell.run_cell(work.source, store_history=True).raise_error()
+            case Test():
+                self._shell.run_test(work.source)
+            case Call():
+                return self._call(work)
+        return ""
+
+    def _call(self, call: Call) -> str:
+        # labcheck's functions as they were before any cell could replace them.
+        functions = self._functions.get(call.module) or vars(import_module(call.module))
+        answer = json.dumps(functions[call.function](json.loads(call.argument)))
+        if len(answer) > ANSWER_MB * MB:
+            raise OverflowError(f"the answer is larger than the limit of {ANSWER_MB} MB")
+        return answer
+
+    def _describe(self, error: BaseException) -> Failure:
+        if isinstance(error, SystemExit):
+            return Failure("Exit", "The cell called exit(), which ends Python.", stopped=True)
+        name = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__[:100]
+        try:
+            message = str(error)
+        except BaseException:
+            message = ""
+        return Failure(name, self._recorder.anonymise(message[:MESSAGE_CHARACTERS]))
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """The watchdog's interrupt may come just late. It must not then end the kernel."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _disconnect(*pipes: int) -> None:
+    """A process that a cell forks must neither answer the grader nor keep it waiting."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for pipe in pipes:
+        os.dup2(nowhere, pipe, inheritable=False)
+    os.close(nowhere)
+
+
+def _reseed() -> None:
+    """Make even unseeded draws repeat, so that a notebook gets the same marks every time."""
+    import numpy as np
+
+    random.seed(SEED)
+    np.random.seed(SEED)
+    vars(np.random.bit_generator)["randbits"] = random.Random(SEED).getrandbits

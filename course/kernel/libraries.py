@@ -1,0 +1,112 @@
+"""Which files count as the libraries: all that a confined kernel may read outside its folder."""
+
+import functools
+import mimetypes
+import os
+import site
+import sys
+import tempfile
+import zoneinfo
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+OUR_PACKAGES = ("course", "helpers")
+# A prefix is never opened whole: it may be a workspace, or hold conda's other environments.
+PREFIX_PARTS = (
+    "bin",
+    "lib",
+    "lib64",
+    "libexec",
+    "pyvenv.cfg",
+    "fonts",
+    "etc/fonts",
+    "ssl/cert.pem",
+)
+SHARED_PARTS = ("fonts", "zoneinfo", "locale", "matplotlib")
+SYSTEM_FILES = (
+    *("/dev/zero", "/dev/random", "/dev/urandom"),
+    *("/etc/ld.so.cache", "/etc/localtime", "/etc/timezone", "/etc/os-release"),
+    *("/etc/matplotlibrc", "/etc/ssl/openssl.cnf"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
+    *("/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"),
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
+    *mimetypes.knownfiles,
+    *zoneinfo.TZPATH,
+)
+
+
+@dataclass
+class Readable:
+    files: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
+    """Folders whose names may be listed, as `import` must, though some files are not to be read."""
+
+
+@functools.cache
+def readable_paths() -> Readable:
+    roots = {Path(os.path.realpath(root)) for root in _roots()}
+    hidden = {Path(os.path.realpath(path)) for path in _secrets(roots)}
+    searched = {Path(entry).resolve() for entry in sys.path}
+    readable = Readable()
+    # Landlock can only allow, so a folder that holds a secret is allowed piece by piece.
+    holders = {folder for path in hidden for folder in path.parents}
+    waiting = [root for root in roots if not _covered(root, roots, hidden)]
+    while waiting:
+        path = waiting.pop()
+        if path in hidden or _is_workspace(path):
+            continue
+        if path in holders:
+            waiting += [child for child in path.iterdir() if not child.is_symlink()]
+        else:
+            (readable.folders if os.path.isdir(path) else readable.files).append(str(path))  # noqa: PTH112
+    readable.listed = [str(path) for path in searched if path.is_dir() and not _is_workspace(path)]
+    return readable
+
+
+def _covered(root: Path, roots: set[Path], hidden: set[Path]) -> bool:
+    """Whether another root already allows this one."""
+    return not roots.isdisjoint(root.parents) and hidden.isdisjoint(root.parents)
+
+
+def _roots() -> Iterator[Path]:
+    for prefix in map(Path, {"/", "/usr", "/usr/local", sys.prefix, sys.base_prefix}):
+        yield from (prefix / part for part in PREFIX_PARTS)
+        yield from (prefix / "share" / part for part in SHARED_PARTS)
+    yield from map(Path, SYSTEM_FILES)
+    for folder in filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)):
+        yield from Path(folder).glob("*.so*")
+    standard = Path(os.__file__).parent
+    installed = {*site.getsitepackages(), site.getusersitepackages()}
+    for entry in map(Path, sys.path):
+        if str(entry) in installed or entry.is_relative_to(standard) or entry.is_file():
+            yield entry
+        elif not _is_workspace(entry):
+            yield from _importable(entry)
+    for name, module in list(sys.modules.items()):
+        if name.startswith("__editable__"):  # How setuptools records an editable install.
+            for target in getattr(module, "MAPPING", {}).values():
+                yield from (Path(target), Path(f"{target}.py"))
+
+
+def _importable(folder: Path) -> Iterator[Path]:
+    """The modules in the folder of an editable install, which may hold much else."""
+    if not (folder / "course" / "kernel").is_dir():
+        yield from (marker.parent for marker in folder.glob("*/__init__.py"))
+        for pattern in ("*.py", "*.so", "*.libs", "*.dist-info", "*.egg-info"):
+            yield from folder.glob(pattern)
+
+
+def _secrets(roots: set[Path]) -> Iterator[Path]:
+    """Our packages, in every Python that is in reach, and the places where work is kept."""
+    homes = [Path(__file__).parents[2], *map(Path, sys.path)]
+    for root in roots:
+        if root.name.startswith("lib"):
+            homes += root.glob("python*/*-packages")
+    yield from (home / name for home in homes for name in OUR_PACKAGES if (home / name).exists())
+    yield Path(tempfile.gettempdir())
+
+
+def _is_workspace(folder: Path) -> bool:
+    return os.path.exists(folder / "nbgrader_config.py")  # noqa: PTH110 (never raises)

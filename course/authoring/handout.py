@@ -1,12 +1,20 @@
-"""The student's version of a master notebook, made by nbgrader's own preprocessors."""
+"""What students receive. The notebooks are made by nbgrader's own preprocessors."""
 
 import copy
+import logging
+from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
-from traitlets.config import Config
+from traitlets.config import Config, PyFileConfigLoader
 
-CODE_STUB = "# YOUR CODE HERE"
+from course.authoring.notebooks import read_master, to_bytes
+from course.errors import CourseError
+from course.files import files_under
+from course.masters import CODE_STUB
+from course.workspace import Workspace
+
+ENVIRONMENT = Path(__file__).with_name("templates") / "environment.yml"
 STEPS = (
     preprocessors.LockCells,
     preprocessors.ClearSolutions,
@@ -15,20 +23,74 @@ STEPS = (
     preprocessors.ClearMarkScheme,
     preprocessors.ComputeChecksums,
 )
+# nbgrader logs each fault as well as raising it. The review says it once, with its cure.
+QUIET = logging.Logger(__name__, level=logging.CRITICAL)
 
 
-def make_handout(master: NotebookNode, *, keyed: bool) -> NotebookNode:
-    """A lab without a key is an ordinary nbgrader assignment, and keeps nbgrader's stub."""
-    config = Config({"ClearSolutions": {"code_stub": {"python": CODE_STUB}}} if keyed else {})
-    handout = copy.deepcopy(master)
-    for step in STEPS:
-        handout, _ = step(config=config).preprocess(handout, {})
-    if keyed:
-        for cell in filter(is_worked, handout.cells):
-            # Run All goes on past a worked cell that needs an unfinished task.
-            cell.metadata.tags = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
-    return handout
+class Press:
+    """Turns one lab's masters into handouts, as the workspace's nbgrader_config.py directs."""
+
+    def __init__(self, workspace: Workspace, lab: str, *, keyed: bool) -> None:
+        self._workspace, self._lab, self._keyed = workspace, lab, keyed
+        self._config = _read_config(workspace)
+        stubs = self._config.ClearSolutions
+        if not keyed and stubs.get("code_stub") == {"python": CODE_STUB}:
+            # An ordinary assignment's functions may have no body but nbgrader's own stub.
+            del stubs["code_stub"]
+        self._steps = [step(config=self._config, log=QUIET) for step in STEPS]
+
+    def handout(self, master: NotebookNode) -> NotebookNode:
+        """The same cells, without solutions. Raises RuntimeError on a misplaced marker."""
+        handout = copy.deepcopy(master)
+        for step in self._steps:
+            handout, _ = step.preprocess(handout, {})
+        for cell in handout.cells:
+            if self._keyed and is_worked(cell):
+                # Run All goes on past a worked cell that needs an unfinished task.
+                cell.metadata.tags = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
+        # Saved widgets hold their outputs, and so the solution's results.
+        handout.metadata.pop("widgets", None)
+        return handout
+
+    def files(self) -> dict[str, bytes]:
+        """All that is handed out, by its name within the lab's folder."""
+        files = {ENVIRONMENT.name: ENVIRONMENT.read_bytes()} if self._keyed else {}
+        files |= {name: path.read_bytes() for name, path in self.other_files().items()}
+        for path in self._workspace.masters(self._lab):
+            master = read_master(path)
+            master.cells = [*self._frame("header"), *master.cells, *self._frame("footer")]
+            try:
+                files[path.name] = to_bytes(self.handout(master))
+            except (RuntimeError, ValueError) as error:
+                raise CourseError(
+                    f"{path} cannot be made into a handout: {error}. "
+                    f"`course release {self._lab}` names the cell."
+                ) from error
+        return files
+
+    def other_files(self) -> dict[str, Path]:
+        """What lies beside the masters, and is handed out as it is."""
+        source, masters = self._workspace.source(self._lab), self._workspace.masters(self._lab)
+        return {
+            path.relative_to(source).as_posix(): path
+            for path in files_under(source)
+            if path not in masters
+        }
+
+    def _frame(self, part: str) -> list[NotebookNode]:
+        name = self._config.IncludeHeaderFooter.get(part)
+        return read_master(self._workspace.root / name).cells if name else []
 
 
 def is_worked(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and not utils.is_solution(cell) and not utils.is_grade(cell)
+
+
+def _read_config(workspace: Workspace) -> Config:
+    path = workspace.root / "nbgrader_config.py"
+    try:
+        return PyFileConfigLoader(str(path)).load_config()
+    except Exception as error:
+        raise CourseError(
+            f"{path} cannot be read: {type(error).__name__}: {error}. Mend or undo your last edit."
+        ) from error

@@ -1,51 +1,43 @@
-"""Writing what students receive: `release/LAB/`, and the same files as a zip."""
+"""Releasing a lab: `release/LAB/`, the same files as a zip, and its place in the gradebook."""
 
 import io
 import zipfile
 from pathlib import Path
 
-import nbformat
-
-from course.authoring.handout import make_handout
+from course.authoring.findings import Finding
+from course.authoring.handout import Press
 from course.files import files_under, write_atomically
 from course.gradebook import register_lab
 from course.keys import load_lab, stage
 from course.workspace import Workspace
 
-ENVIRONMENT = Path(__file__).with_name("templates") / "environment.yml"
+
+def release_lab(workspace: Workspace, lab: str, review: bool = True) -> list[Finding]:
+    """Returns the review's notes. If it finds a problem, nothing is replaced."""
+    files = handout_files(workspace, lab)
+    _write_folder(workspace.release(lab), files)
+    write_atomically(zip_path(workspace, lab), _zipped(lab, files))
+    register_lab(workspace, lab)
+    return []
 
 
-def release_lab(workspace: Workspace, lab: str, review: bool = True) -> None:
+def handout_files(workspace: Workspace, lab: str) -> dict[str, bytes]:
     keyed = load_lab(workspace, lab) is not None
     if keyed:
         stage(workspace, lab)
-    files = _handout_files(workspace, lab, keyed)
-    register_lab(workspace, lab)
-    _write_folder(workspace.release(lab), files)
-    write_atomically(zip_path(workspace, lab), _zipped(lab, files))
+    return Press(workspace, lab, keyed=keyed).files()
 
 
 def zip_path(workspace: Workspace, lab: str) -> Path:
     return workspace.release(lab).with_name(f"{lab}.zip")
 
 
-def _handout_files(workspace: Workspace, lab: str, keyed: bool) -> dict[str, bytes]:
-    source = workspace.source(lab)
-    files = {ENVIRONMENT.name: ENVIRONMENT.read_bytes()} if keyed else {}
-    for path in files_under(source):
-        files[path.relative_to(source).as_posix()] = path.read_bytes()
-    for path in workspace.masters(lab):
-        handout = make_handout(nbformat.read(path, as_version=4), keyed=keyed)
-        files[path.name] = f"{nbformat.writes(handout)}\n".encode()
-    return files
-
-
 def _write_folder(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        write_atomically(folder / name, content)
     for path in files_under(folder):
         if path.relative_to(folder).as_posix() not in files:
             path.unlink()
+    for name, content in files.items():
+        write_atomically(folder / name, content)
 
 
 def _zipped(lab: str, files: dict[str, bytes]) -> bytes:

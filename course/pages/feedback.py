@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from course.files import digest, files_under, write_atomically
 from course.marks import Status, StudentMarks, class_marks
 from course.pages import wording
@@ -106,7 +108,8 @@ def _notebooks(workspace: Workspace, marks: StudentMarks) -> list[Path]:
 def _stamp(workspace: Workspace, marks: StudentMarks) -> str:
     """A page's first line, which changes when anything that the page was made from does."""
     files = [path.stat().st_mtime_ns for path in _notebooks(workspace, marks)]
-    made_from = repr((marks, files, _own_version())).encode(errors="replace")
+    as_if_read_back = msgspec.convert(msgspec.to_builtins(marks), StudentMarks)  # 1 becomes 1.0
+    made_from = msgspec.json.encode([as_if_read_back, files, _own_version()])
     return f"<!doctype html><!-- {hashlib.sha256(made_from).hexdigest()} -->\n"
 
 

@@ -15,14 +15,8 @@ from course.masters import CODE_STUB
 from course.workspace import Workspace
 
 ENVIRONMENT = Path(__file__).with_name("templates") / "environment.yml"
-STEPS = (
-    preprocessors.LockCells,
-    preprocessors.ClearSolutions,
-    preprocessors.ClearOutput,
-    preprocessors.ClearHiddenTests,
-    preprocessors.ClearMarkScheme,
-    preprocessors.ComputeChecksums,
-)
+CUTS = (preprocessors.ClearSolutions, preprocessors.ClearHiddenTests, preprocessors.ClearMarkScheme)
+STEPS = (preprocessors.LockCells, *CUTS, preprocessors.ClearOutput, preprocessors.ComputeChecksums)
 # nbgrader logs each fault as well as raising it. The review says it once, with its cure.
 QUIET = logging.Logger(__name__, level=logging.CRITICAL)
 
@@ -39,8 +33,7 @@ class Press:
             del stubs["code_stub"]
         self._steps = [step(config=self._config, log=QUIET) for step in STEPS]
 
-    def handout(self, master: NotebookNode) -> NotebookNode:
-        """The same cells, without solutions. Raises RuntimeError on a misplaced marker."""
+    def _handout(self, master: NotebookNode) -> NotebookNode:
         handout = copy.deepcopy(master)
         for step in self._steps:
             handout, _ = step.preprocess(handout, {})
@@ -52,6 +45,14 @@ class Press:
         handout.metadata.pop("widgets", None)
         return handout
 
+    def text_of(self, cell: NotebookNode) -> str:
+        """What the handout shows of one cell. Raises RuntimeError on a misplaced marker."""
+        cell = copy.deepcopy(cell)
+        for step in self._steps:
+            if isinstance(step, CUTS):
+                cell, _ = step.preprocess_cell(cell, {"language": "python"}, 0)
+        return str(cell.source)
+
     def files(self) -> dict[str, bytes]:
         """All that is handed out, by its name within the lab's folder."""
         files = {ENVIRONMENT.name: ENVIRONMENT.read_bytes()} if self._keyed else {}
@@ -60,7 +61,7 @@ class Press:
             master = read_master(path)
             master.cells = [*self._frame("header"), *master.cells, *self._frame("footer")]
             try:
-                files[path.name] = to_bytes(self.handout(master))
+                files[path.name] = to_bytes(self._handout(master))
             except (RuntimeError, ValueError) as error:
                 raise CourseError(
                     f"{path} cannot be made into a handout: {error}. "

@@ -1,0 +1,166 @@
+"""A run on twin data, which decides follow-through credit and whether a value was pasted.
+
+It happens only when it could change a mark, and nobody sees its output.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from nbformat import NotebookNode
+
+from course.errors import Held
+from course.grading.attempts import Attempt, Look, better, examine
+from course.grading.first_run import FirstRun, is_own_code, is_test
+from course.grading.literals import Literals, Typed
+from course.grading.paper import Paper
+from course.kernel import NoAnswer, Session
+from course.labcheck.scheme import Task
+from course.labcheck.verdicts import Outcome, Verdict
+from course.settings import Settings
+
+FOLLOWS = "Your method is right, and earns its marks. The value is off only because of"
+PASTED = (
+    "This number is typed into your code, so it stays the same when the data change. "
+    "The marks are for computing it."
+)
+
+
+def reconsider(
+    cells: list[NotebookNode], first: FirstRun, paper: Paper, settings: Settings
+) -> None:
+    """Revise the attempts' verdicts and flags."""
+    literals = Literals(cell.source for cell in cells if is_own_code(cell))
+    hopeful = _may_follow_through(first.attempts)
+    typed = {attempt.task.id: _typed(attempt, literals) for attempt in first.attempts}
+    suspect = [a for a in first.attempts if typed[a.task.id] and not paper.twin_problem]
+    if hopeful or suspect:
+        twin = _TwinRun(cells, first, paper)
+        twin.run(settings, until=max(attempt.stops[-1] for attempt in hopeful + suspect))
+        for attempt in hopeful:
+            _follow_through(attempt, twin)
+        for attempt in suspect:
+            _weigh_literals(attempt, twin, typed[attempt.task.id])
+    for attempt in first.attempts:
+        attempt.verdicts = [_follow_number(v, attempt.verdicts) for v in attempt.verdicts]
+
+
+def _may_follow_through(attempts: list[Attempt]) -> list[Attempt]:
+    flawed = [number for number, attempt in enumerate(attempts) if not attempt.look.is_exact]
+    later = attempts[flawed[0] + 1 :] if flawed else []
+    return [attempt for attempt in later if attempt.own_cells and not attempt.look.is_right]
+
+
+def _by_verdict(task: Task, look: Look) -> Iterator[tuple[list[dict[str, object]], list[float]]]:
+    """For each verdict, what the probe found and which numbers in it ought to be computed."""
+    for value in task.values:
+        findings = task.findings(value, look.observations)
+        for _ in value.criteria():
+            yield findings[:1], value.computed_numbers(findings)
+
+
+def _typed(attempt: Attempt, literals: Literals) -> dict[int, Typed]:
+    """Which of the accepted values stand in the student's code, by the place of their verdict."""
+    found = {
+        place: literals.typed(numbers)
+        for place, (_, numbers) in enumerate(_by_verdict(attempt.task, attempt.look))
+        if attempt.verdicts[place].earns
+    }
+    return {place: how for place, how in found.items() if how is not Typed.NO}
+
+
+class _TwinRun:
+    def __init__(self, cells: list[NotebookNode], first: FirstRun, paper: Paper) -> None:
+        self._cells, self._first, self._paper = cells, first, paper
+        self._tasks = {task.id: task for task in paper.twin.tasks}
+        self._looks: dict[str, Look] = {}
+        self.repaired: list[Attempt] = []
+        self.trouble = ""
+
+    def run(self, settings: Settings, until: int) -> None:
+        try:
+            with Session(self._paper.twin_files, settings) as session:
+                session.call("labcheck.probe", "begin", list(self._paper.twin.worked))
+                for place, cell in enumerate(self._cells[: until + 1]):
+                    if self._runs_again(place, cell):
+                        session.run(cell.source, figures=False)
+                    for attempt in self._first.attempts:
+                        if place in attempt.stops:
+                            self._stop(session, attempt, attempt.settled_at == place < until)
+        except (Held, NoAnswer) as trouble:
+            self.trouble = str(trouble)
+
+    def _runs_again(self, place: int, cell: NotebookNode) -> bool:
+        if cell.cell_type != "code" or is_test(cell):
+            return False
+        failure = self._first.runs[place].failure
+        return not (failure and failure.stopped)
+
+    def _stop(self, session: Session, attempt: Attempt, may_repair: bool) -> None:
+        task_id = attempt.task.id
+        look = examine(session, self._tasks[task_id], attempt.extra_test)
+        # A late answer is judged as it stands: by then the model's values fill the gaps.
+        is_late = any(attempt is repaired for repaired in self.repaired)
+        self._looks[task_id] = look if is_late else better(self._looks.get(task_id, look), look)
+        if may_repair and not look.is_exact:
+            session.call("labcheck.repair", "repair", self._paper.solutions[task_id])
+            self.repaired.append(attempt)
+
+    def compare(self, attempt: Attempt) -> list[tuple[Verdict, bool]]:
+        """For each value, its verdict on the twin and whether it stayed the same. Empty: unseen."""
+        look, twin_task = self._looks.get(attempt.task.id), self._tasks[attempt.task.id]
+        if look is None or len(look.verdicts) != len(attempt.verdicts):
+            return []
+        before, after = _by_verdict(attempt.task, attempt.look), _by_verdict(twin_task, look)
+        return [
+            (verdict, old == new)
+            for verdict, (old, _), (new, _) in zip(look.verdicts, before, after, strict=True)
+        ]
+
+
+def _follow_through(attempt: Attempt, twin: _TwinRun) -> None:
+    comparison = twin.compare(attempt)
+    if not comparison:
+        attempt.flag = f"Follow-through credit could not be worked out. {twin.trouble}".strip()
+        return
+    causes = [
+        f'"{earlier.task.title}"'
+        for earlier in twin.repaired
+        if earlier.test_at < attempt.test_at and not earlier.look.is_exact
+    ]
+    if not causes or attempt.stops[-1] > attempt.settled_at:
+        return
+    message = f"{FOLLOWS} an earlier task ({' or '.join(causes[:3])})."
+    for place, (on_twin, unchanged) in enumerate(comparison):
+        if on_twin.earns and not unchanged and not attempt.verdicts[place].earns:
+            attempt.verdicts[place] = _credited(attempt.verdicts[place], message)
+
+
+def _follow_number(word: Verdict, verdicts: list[Verdict]) -> Verdict:
+    """No second run can credit a typed word, so it follows the number that it describes."""
+    understood = (Outcome.FOLLOW_THROUGH, Outcome.MISTAKE)
+    if any(other.label == word.rests_on and other.outcome in understood for other in verdicts):
+        return _credited(word, f"This is the right word for your {word.rests_on}, so it counts.")
+    return word
+
+
+def _credited(verdict: Verdict, message: str) -> Verdict:
+    return replace(verdict, outcome=Outcome.FOLLOW_THROUGH, message=message, mistake="")
+
+
+def _weigh_literals(attempt: Attempt, twin: _TwinRun, typed: dict[int, Typed]) -> None:
+    comparison = twin.compare(attempt)
+    doubtful = []
+    for place, how in typed.items():
+        on_twin, unchanged = comparison[place] if comparison else (None, False)
+        if on_twin and (on_twin.earns or (on_twin.got and not unchanged)):
+            continue
+        if unchanged and how is Typed.LITERALLY:
+            verdict = attempt.verdicts[place]
+            attempt.verdicts[place] = replace(verdict, outcome=Outcome.PASTED, message=PASTED)
+        else:
+            doubtful.append(attempt.verdicts[place].label)
+    if doubtful:
+        attempt.flag = (
+            f"{', '.join(doubtful)}: right, but perhaps typed rather than computed. A run on other "
+            "data did not settle it, so the marks stand until you change them."
+        )

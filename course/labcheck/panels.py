@@ -1,0 +1,91 @@
+"""Turns a figure into plain values: what each of its panels shows, without its style."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.container import BarContainer
+from matplotlib.figure import Figure
+from matplotlib.patches import Polygon, StepPatch
+
+from .observations import Panel
+from .readers import MOST_NUMBERS, listed
+
+MOST_SERIES = 1000
+_NO_STYLE = ("None", "none", "", " ", None)
+
+
+def read_panels(figure: Figure) -> list[Panel]:
+    return [
+        {
+            "series": [series for series in _series(axes) if series["x"]][:MOST_SERIES],
+            "histograms": [bars for bars in _histograms(axes) if bars][:MOST_SERIES],
+            "hexagons": list(_hexagons(axes)),
+            "xlabel": _label(figure, axes, "x"),
+            "ylabel": _label(figure, axes, "y"),
+        }
+        for axes in figure.axes
+        if axes.name != "3d"
+    ]
+
+
+def _one_series(xy: Any, *, dots: bool, joined: bool, endless: bool = False) -> dict[str, Any]:
+    points = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2)
+    x, y = points[np.isfinite(points).all(axis=1)][:MOST_NUMBERS].T
+    return {"x": x.tolist(), "y": y.tolist(), "dots": dots, "joined": joined, "endless": endless}
+
+
+def _series(axes: Axes) -> Iterator[dict[str, Any]]:
+    for line in axes.get_lines():
+        xy = line.get_xydata()
+        # axline and axhline keep placeholder points, and their place in a transform.
+        endless = line.get_transform() is not axes.transData
+        if endless:
+            xy = axes.transData.inverted().transform(line.get_transform().transform(xy))
+        dots = line.get_marker() not in _NO_STYLE
+        joined = line.get_linestyle() not in _NO_STYLE and line.get_linewidth() > 0
+        if line.get_visible() and (dots or joined):
+            yield _one_series(xy, dots=dots, joined=joined, endless=endless)
+    for collection in axes.collections:
+        if isinstance(collection, PathCollection) and collection.get_visible():
+            yield _one_series(collection.get_offsets(), dots=True, joined=False)
+        elif isinstance(collection, LineCollection):
+            for segment in collection.get_segments()[:MOST_SERIES]:
+                yield _one_series(segment, dots=False, joined=True)
+
+
+def _histograms(axes: Axes) -> Iterator[list[list[float | None]]]:
+    """Each set of bars, as [left, width, height]."""
+    for container in axes.containers:
+        if isinstance(container, BarContainer):
+            yield [listed([bar.get_x(), bar.get_width(), bar.get_height()]) for bar in container]
+    outlines = [p.get_path() for p in axes.patches if isinstance(p, Polygon | StepPatch)]
+    for collection in axes.collections:
+        if isinstance(collection, PolyCollection):
+            outlines.extend(collection.get_paths()[:1])
+    for outline in outlines:
+        yield [
+            listed([min(x0, x1), abs(x1 - x0), y0])
+            for (x0, y0), (x1, y1) in pairwise(np.asarray(outline.vertices))
+            if y0 == y1 and y0 > 0 and x0 != x1
+        ]
+
+
+def _hexagons(axes: Axes) -> Iterator[dict[str, Any]]:
+    for collection in axes.collections:
+        counts = collection.get_array()
+        if isinstance(collection, PolyCollection) and counts is not None:
+            x, y = np.asarray(collection.get_offsets()).T
+            if len(x) == len(counts):
+                yield {"x": listed(x), "y": listed(y), "counts": listed(counts)}
+
+
+def _label(figure: Figure, axes: Axes, axis: str) -> str:
+    """An axis's own label, else that of a panel that shares the axis, else the figure's."""
+    sharing = getattr(axes, f"get_shared_{axis}_axes")().get_siblings(axes)
+    labels = [getattr(other, f"get_{axis}label")() for other in (axes, *sharing)]
+    labels.append(getattr(figure, f"get_sup{axis}label")())
+    return str(next((label for label in labels if label.strip()), ""))[:200]

@@ -11,6 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from helpers import nsfg
+from helpers.linear import fit_line
+from helpers.multiple import fit_linear
+from helpers.synthetic import STAND_IN_SEED, first_that_fits
 
 # The real file's rows, kept so that a count that a student reads off and types stays right.
 USUAL, UNUSUAL = 8950, 88  # weighed births inside and outside weeks 27 to 44
@@ -24,13 +27,15 @@ WEEK_ODDS = np.array([2, 3, 3, 12, 4, 12, 6, 8, 32, 36, 52, 70, 500, 125, 68, 38
 UNUSUAL_WEEKS = [19, 22, 22, 23, 24, 24, 25, 25, 26, 26, 26, 26, 26, 45, 45, 46, 48]
 
 
-def simulate_extract(seed: int) -> pd.DataFrame:
+def simulate_extract(seed: int = STAND_IN_SEED) -> pd.DataFrame:
     """A made-up table like that of `helpers.nsfg.load_extract`. The same seed gives the same."""
-    rng = np.random.default_rng(seed)
-    live = _live_births(rng)
-    while not (_tells_of_length(live) and _tells_of_first_babies(live)):
-        live = _live_births(rng)
-    extract = pd.concat([live, _other_pregnancies(rng)], ignore_index=True)
+    return first_that_fits(
+        seed, _pregnancies, lambda drawn: _tells_of_length(drawn) and _tells_of_first_babies(drawn)
+    )
+
+
+def _pregnancies(rng: np.random.Generator) -> pd.DataFrame:
+    extract = pd.concat([_live_births(rng), _other_pregnancies(rng)], ignore_index=True)
     rows = len(extract)
     extract = extract.assign(
         caseid=rng.permutation(rows) + 1,
@@ -103,10 +108,10 @@ def _other_pregnancies(rng: np.random.Generator) -> pd.DataFrame:
     )
 
 
-def _tells_of_length(live: pd.DataFrame) -> bool:
+def _tells_of_length(extract: pd.DataFrame) -> bool:
     """Survey weights and cleaning barely move the slope, yet by more than rounding would."""
-    published = nsfg.usual_lengths(nsfg.live_births(live, as_published=True))
-    cleaned = nsfg.usual_lengths(nsfg.live_births(live))
+    published = nsfg.usual_lengths(nsfg.live_births(extract, as_published=True))
+    cleaned = nsfg.usual_lengths(nsfg.live_births(extract))
     plain, weighted = _slope(published), _slope(published, power=1)
     wrongly_weighted = [_slope(published, power) for power in (-1, 0.5, 2)]
     return (
@@ -118,18 +123,17 @@ def _tells_of_length(live: pd.DataFrame) -> bool:
 
 def _slope(births: pd.DataFrame, power: float = 0) -> float:
     """Of weight on length, each birth counting as its survey weight to this power."""
-    multipliers = np.sqrt(births["finalwgt"] ** power)
-    return float(np.polyfit(births["prglngth"], births["totalwgt_lb"], 1, w=multipliers)[0])
+    return fit_line(births["prglngth"], births["totalwgt_lb"], births["finalwgt"] ** power).slope
 
 
-def _tells_of_first_babies(live: pd.DataFrame) -> bool:
+def _tells_of_first_babies(extract: pd.DataFrame) -> bool:
     """First babies are lighter, less so given the mother's age, and less again given its square."""
-    births = nsfg.live_births(live)
-    columns = np.column_stack([births["first"], np.vander(births["age"], 3, increasing=True)])
-    fits = [np.linalg.lstsq(columns[:, :used], births["totalwgt_lb"])[0] for used in (2, 3, 4)]
-    gaps = [fit[0] for fit in fits]
+    births = nsfg.live_births(extract)
+    terms = births[["first", "age"]].assign(square=births["age"] ** 2)
+    fits = [fit_linear(terms.iloc[:, :n], births["totalwgt_lb"]).coefficients for n in (1, 2, 3)]
+    gaps = [fit["first"] for fit in fits]
     by_age, by_square = (after - before for before, after in pairwise(gaps))
-    *_, rise, bend = fits[-1]
+    rise, bend = fits[-1]["age"], fits[-1]["square"]
     return bool(
         gaps[0] < -0.08
         and gaps[-1] < -0.02

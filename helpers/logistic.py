@@ -58,8 +58,13 @@ def logistic_probability(coefficients: dict[str, float], values: Columns) -> Flo
     return expit(linear_predictor(coefficients, values))
 
 
-def fit_logistic(predictors: Columns, y: ArrayLike, *, intercept: bool = True) -> LogisticFit:
-    """The unpenalised fit of outcomes of 0 and 1 on each column of a DataFrame or dict.
+def fit_logistic(
+    predictors: Columns, y: ArrayLike, *, intercept: bool = True, penalty: float = 0
+) -> LogisticFit:
+    """The fit of outcomes of 0 and 1 on each column of a DataFrame or dict.
+
+    A `penalty` shrinks the slopes as scikit-learn does with `C = 1 / penalty`. The standard errors
+    and p-values then lose their usual meaning.
 
     >>> fit = fit_logistic({"revised": [0, 0, 0, 0, 1, 1, 1, 1]}, [0, 0, 0, 1, 0, 1, 1, 1])
     >>> fit.probability({"revised": [0, 1]})
@@ -71,48 +76,66 @@ def fit_logistic(predictors: Columns, y: ArrayLike, *, intercept: bool = True) -
     model, outcomes = design(predictors, y, intercept)
     _require_binary("y", outcomes)
     require_spread("y", outcomes, "there is nothing to tell apart")
-    # With the rows of outcome 0 negated, `signed @ b` is the log-odds of what really happened.
-    signed = model.basis * (2 * outcomes - 1)[:, np.newaxis]
-    best = _maximise(signed, ", ".join(model.terms[intercept:]))
+    if not 0 <= penalty < np.inf:
+        raise FitError(f"The penalty must be zero or a positive number, not {penalty}.")
+    to_slopes = model.to_terms[intercept:]
+    likelihood = _Likelihood(
+        model.basis * (2 * outcomes - 1)[:, np.newaxis], penalty * to_slopes.T @ to_slopes
+    )
+    best = _maximise(likelihood, ", ".join(model.terms[intercept:]))
     shares = np.array([outcomes.mean(), 1 - outcomes.mean()])
     return LogisticFit(
         model.coefficients(best),
-        model.standard_errors(np.linalg.inv(_information(signed, best)).astype(np.float64)),
-        _log_likelihood(signed, best),
+        model.standard_errors(np.linalg.inv(likelihood.information(best)).astype(np.float64)),
+        likelihood.log(best),
         float(len(outcomes) * shares @ np.log(shares)),
     )
 
 
-def _log_likelihood(signed: Floats, b: Floats) -> float:
-    return float(log_expit(signed @ b).sum())
+@dataclass(frozen=True)
+class _Likelihood:
+    signed: Floats
+    """The design with the rows of outcome 0 negated: `signed @ b` is each outcome's log-odds."""
+    ridge: Floats
+
+    def log(self, b: Floats) -> float:
+        return float(log_expit(self.signed @ b).sum())
+
+    def loss(self, b: Floats) -> float:
+        return float(b @ self.ridge @ b / 2 - self.log(b))
+
+    def information(self, b: Floats) -> Floats:
+        margins = self.signed @ b
+        return (self.signed.T * expit(margins) * expit(-margins)) @ self.signed + self.ridge
+
+    def newton_step(self, b: Floats) -> Floats:
+        gradient = self.signed.T @ expit(-self.signed @ b) - self.ridge @ b
+        return np.linalg.solve(self.information(b), gradient).astype(np.float64)
 
 
-def _information(signed: Floats, b: Floats) -> Floats:
-    margins = signed @ b
-    return (signed.T * expit(margins) * expit(-margins)) @ signed
-
-
-def _maximise(signed: Floats, names: str) -> Floats:
+def _maximise(likelihood: _Likelihood, names: str) -> Floats:
     """Newton's method. A direction that suits some rows and harms none proves separation."""
-    b = np.zeros(signed.shape[1])
+    b = np.zeros(likelihood.signed.shape[1])
+    unpenalised = not likelihood.ridge.any()
     for steps in range(MOST_STEPS):
         try:
-            step = np.linalg.solve(_information(signed, b), signed.T @ expit(-signed @ b))
+            step = likelihood.newton_step(b)
         except np.linalg.LinAlgError:
             break
-        gains = signed @ step
+        gains = likelihood.signed @ step
         if np.abs(gains).max() < 1e-9:
-            return np.asarray(b + step)
-        if steps >= SUSPICIOUS_STEPS and gains.min() >= -1e-9 * gains.max():
+            return b + step
+        if unpenalised and steps >= SUSPICIOUS_STEPS and gains.min() >= -1e-9 * gains.max():
             raise FitError(
                 f"The outcomes are quasi-separated by {names} "
                 f"(they overlap only on the dividing line), {NO_FIT}"
             )
-        while _log_likelihood(signed, b + step) < _log_likelihood(signed, b) * (1 + 1e-12):
+        ceiling = likelihood.loss(b) * (1 + 1e-12)
+        while likelihood.loss(b + step) > ceiling:
             step /= 2
         b += step
-        margins = signed @ b
-        if margins.min() > 1e-9 * margins.max():
+        margins = likelihood.signed @ b
+        if unpenalised and margins.min() > 1e-9 * margins.max():
             raise FitError(f"The outcomes are perfectly separated by {names}, {NO_FIT}")
     raise FitError(f"The outcomes are separated by {names}, to within rounding error, {NO_FIT}")
 

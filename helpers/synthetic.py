@@ -12,10 +12,11 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
+from helpers.arrays import Floats
 from helpers.datasets import EXPERIENCE, SALARY, load_colleges
 from helpers.errors import FitError
 from helpers.linear import correlation, fit_line
-from helpers.logistic import accuracy, fit_logistic, leave_one_out
+from helpers.logistic import accuracy, confusion_matrix, fit_logistic, leave_one_out
 from helpers.multiple import fit_linear
 
 STAND_IN_SEED = 0
@@ -47,9 +48,14 @@ def simulate_colleges(seed: int = STAND_IN_SEED) -> pd.DataFrame:
     >>> simulate_colleges(seed=1).iloc[-1].tolist()
     [620.0, 2.7, 5.0, 0.0]
     """
-    held_out = load_colleges().iloc[-1:]
+    real = load_colleges()
+    real_accuracy = accuracy(real["admitted"], _held_out_chances(real) > 0.5)
     return first_that_fits(
-        seed, lambda random: _draw_applicants(random, held_out), _applicants_tell_the_story
+        seed,
+        lambda random: _draw_applicants(random, held_out=real.iloc[-1:]),
+        lambda table: (
+            _models_tell_the_story(table) and _predictions_show_slips(table, real_accuracy)
+        ),
     )
 
 
@@ -158,10 +164,12 @@ def _draw_applicants(random: Generator, held_out: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(drawn), held_out])
 
 
-def _applicants_tell_the_story(applicants: pd.DataFrame) -> bool:
+def _models_tell_the_story(applicants: pd.DataFrame) -> bool:
     # Plain arrays: this runs on many draws, and indexing a DataFrame costs more than a fit.
     table = {str(name): column.to_numpy() for name, column in applicants.items()}
     admitted = table.pop("admitted")
+    if not 12 <= admitted.sum() <= 18:
+        return False
     held_out = {name: values[-1] for name, values in table.items()}
     for count in (1, 2, 3):
         fit = fit_logistic({name: table[name][:-1] for name in list(table)[:count]}, admitted[:-1])
@@ -175,6 +183,20 @@ def _applicants_tell_the_story(applicants: pd.DataFrame) -> bool:
             return False
     # A student who drops one row too many must get a fit too, or that slip has no value to match.
     fit_logistic({name: values[:-2] for name, values in table.items()}, admitted[:-2])
-    chances = leave_one_out({"gmat": table["gmat"]}, admitted)
-    # No prediction may hang on the last digits of a fit, which differ from library to library.
-    return accuracy(admitted, chances > 0.5) > 0.6 and np.abs(chances - 0.5).min() > 0.005
+    return True
+
+
+def _held_out_chances(applicants: pd.DataFrame) -> Floats:
+    return leave_one_out(applicants[["gmat"]], applicants["admitted"])
+
+
+def _predictions_show_slips(applicants: pd.DataFrame, real_accuracy: float) -> bool:
+    """Counts repeat by chance, and a repeat would hide a pasted or a transposed answer."""
+    admitted, chances = applicants["admitted"], _held_out_chances(applicants)
+    right = accuracy(admitted, chances > 0.5)
+    return (
+        0.6 < right != real_accuracy
+        and len(set(confusion_matrix(admitted, chances > 0.5).flat)) == 4
+        # No prediction may hang on the last digits of a fit, which differ between libraries.
+        and np.abs(chances - 0.5).min() > 0.005
+    )

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 from scipy.special import expit
 from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
 
 import helpers
 
@@ -67,6 +68,21 @@ def test_a_fit_is_refused_exactly_when_the_outcomes_are_separated(seed, rows, co
     else:
         errors = y - helpers.fit_logistic(table, y).probability(table)
         assert_allclose(errors @ table / levels, 0, atol=1e-8)
+
+
+@pytest.mark.parametrize("penalty", [0.01, 1, 50])
+def test_a_penalty_agrees_with_scikit_learn_even_on_separated_outcomes(penalty):
+    table, mixed = sample(0)
+    for y in (mixed, table["x0"] > 0):
+        theirs = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-12).fit(
+            table, y
+        )
+        ours = helpers.fit_logistic(table, y, penalty=penalty)
+        assert_allclose(
+            list(ours.coefficients.values()), [*theirs.intercept_, *theirs.coef_[0]], 1e-6
+        )
+    with pytest.raises(helpers.FitError, match="penalty must be zero or a positive"):
+        helpers.fit_logistic(table, mixed, penalty=-penalty)
 
 
 def test_outcomes_that_barely_overlap_still_have_a_fit():

@@ -1,5 +1,6 @@
 """The real tables, and the made-up ones that must be able to take their place."""
 
+import doctest
 import os
 import subprocess
 import sys
@@ -21,6 +22,12 @@ def test_importing_helpers_loads_nothing_heavy_and_nothing_of_the_grader():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "helpers.logistic" in loaded
     assert not loaded & {"course", "matplotlib", "pooch", "scipy.stats", "sklearn", "statsmodels"}
+
+
+def test_the_example_in_the_docs_runs(pytestconfig):
+    page = pytestconfig.rootpath / "docs" / "data.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
 
 
 @pytest.mark.real_data
@@ -88,4 +95,4 @@ def test_applicants_bear_out_the_lab(seed):
         assert (fit.pvalues["gmat"] < 0.05) == (terms == "gmat")
         assert fit.predict(test).item() < 0.5
     chances = helpers.leave_one_out(applicants[["gmat"]], applicants["admitted"])
-    assert helpers.accuracy(applicants["admitted"], chances > 0.5) > 0.6
+    assert 0.6 < helpers.accuracy(applicants["admitted"], chances > 0.5) != 22 / 30

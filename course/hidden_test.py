@@ -12,7 +12,7 @@ from course.workspace import Workspace
 
 
 def verify(lab: str, task_id: str) -> None:
-    """Judge a task against its key, on the data in the current folder. Raise unless all is right."""
+    """Judge a task against its key, on the data in the current folder. Raise unless it is right."""
     __tracebackhide__ = True
     path = _find_key(lab)
     key, workings = _loaded(path, path.stat().st_mtime_ns, Path.cwd())

@@ -12,10 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from course.code_cells import code_cells, names_made
 from course.errors import CourseError
 from course.files import write_atomically
 from course.labcheck import CHECKS_FILE
-from course.master import code_cells, names_made
 from course.workspace import Workspace
 
 if TYPE_CHECKING:

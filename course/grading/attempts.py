@@ -3,11 +3,11 @@
 import ast
 from dataclasses import dataclass, field, replace
 
+from course.code_cells import parse
 from course.kernel import Failure, NoAnswer, Session
 from course.labcheck.observations import Observation
 from course.labcheck.scheme import Task
 from course.labcheck.verdicts import Outcome, Verdict, fraction_earned
-from course.master import parse
 
 _OUR_CALLS = ("check(", "verify(", "from helpers.labs import verify")
 

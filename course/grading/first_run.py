@@ -1,15 +1,16 @@
 """The run that the marks come from: every cell in order, on the released data."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode
 
+from course.code_cells import TEST_SUFFIX, names_made
 from course.errors import Held
 from course.grading.attempts import Attempt, better, examine, extra_test
 from course.grading.paper import Paper
-from course.kernel import CellRun, Session
-from course.master import TEST_SUFFIX, names_made
+from course.kernel import CellRun, NoAnswer, Session
 from course.settings import Settings
 
 
@@ -19,6 +20,7 @@ class FirstRun:
     runs: dict[int, CellRun] = field(default_factory=dict)
     """By the cell's place in the notebook."""
     notes: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -58,6 +60,9 @@ def run_notebook(cells: list[NotebookNode], paper: Paper, settings: Settings) ->
                 if place in attempt.stops and not (attempt.look.verdicts and attempt.look.is_right):
                     look = examine(session, attempt.task, attempt.extra_test)
                     attempt.look = better(attempt.look, look)
+        if first.attempts and any(run.failure for run in first.runs.values()):
+            with contextlib.suppress(NoAnswer):
+                first.columns = session.call("labcheck.probe", "columns", None)
         first.notes = list(session.notes)
     for attempt in first.attempts:
         attempt.verdicts = list(attempt.look.verdicts)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 
+from course.code_cells import parse
 from course.labcheck.closeness import close, is_rounding
-from course.master import parse
 
 _NUMBER_IN_TEXT = re.compile(r"\d*[.,]?\d+(?:[eE][-+]?\d{1,3})?")
 _OPERATORS: dict[type[ast.AST], Callable[[float, float], float]] = {

@@ -73,7 +73,9 @@ def _task_result(
     flag = attempt.flag
     if earned < 1 and attempt.failures:
         flag = _missing_package(first, attempt.stops[-1]) or flag
-    problems = [_in_words(failure, code, paper) for code, failure in attempt.failures]
+    problems = [
+        _in_words(failure, code, paper, first.columns) for code, failure in attempt.failures
+    ]
     return TaskResult(
         id=attempt.task.id,
         title=attempt.task.title,
@@ -92,10 +94,10 @@ def _not_reached(verdict: Verdict) -> Verdict:
     return replace(verdict, outcome=Outcome.NOT_REACHED, message=message)
 
 
-def _in_words(failure: Failure, code: str, paper: Paper) -> str:
+def _in_words(failure: Failure, code: str, paper: Paper, columns: list[str]) -> str:
     if failure.stopped:
         return failure.message
-    advice = explain(failure.name, failure.message, code, paper.scheme.makers)
+    advice = explain(failure.name, failure.message, code, paper.scheme.makers, columns)
     summary = failure.message.strip().partition("\n")[0][:200].replace("`", "'")
     return f"Your code raised `{failure.name}: {summary}`. {advice}".strip()
 

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from course import keys
+from course.code_cells import code_cells, model_solution
 from course.errors import CourseError, Held
 from course.files import digest, files_under, write_atomically
 from course.labcheck import CHECKS_FILE
-from course.master import code_cells, model_solution
 from course.workspace import Workspace
 
 if TYPE_CHECKING:

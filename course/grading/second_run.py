@@ -15,7 +15,7 @@ from course.grading.literals import Literals, Typed
 from course.grading.paper import Paper
 from course.kernel import NoAnswer, Session
 from course.labcheck.scheme import Task
-from course.labcheck.verdicts import Outcome, Verdict
+from course.labcheck.verdicts import Outcome, Verdict, fraction_earned
 from course.settings import Settings
 
 FOLLOWS = "Your method is right, and earns its marks. The value is off only because of"
@@ -30,6 +30,7 @@ def reconsider(
 ) -> None:
     """Revise the attempts' verdicts and flags."""
     literals = Literals(cell.source for cell in cells if is_own_code(cell))
+    _carry_mistakes(first.attempts)
     hopeful = _may_follow_through(first.attempts)
     typed = {attempt.task.id: _typed(attempt, literals) for attempt in first.attempts}
     suspect = [a for a in first.attempts if typed[a.task.id] and not paper.twin_problem]
@@ -44,10 +45,23 @@ def reconsider(
         attempt.verdicts = [_follow_number(v, attempt.verdicts) for v in attempt.verdicts]
 
 
+def _carry_mistakes(attempts: list[Attempt]) -> None:
+    """Credit the values that the key lists as the consequence of an earlier named mistake."""
+    made_in: dict[str, str] = {}
+    for attempt in attempts:
+        for place, verdict in enumerate(attempt.verdicts):
+            if verdict.carried and verdict.mistake in made_in:
+                message = f'{FOLLOWS} an earlier task ("{made_in[verdict.mistake]}").'
+                attempt.verdicts[place] = _credited(verdict, message)
+        made_in = {v.mistake: attempt.task.title for v in attempt.verdicts if v.mistake} | made_in
+
+
 def _may_follow_through(attempts: list[Attempt]) -> list[Attempt]:
     flawed = [number for number, attempt in enumerate(attempts) if not attempt.look.is_exact]
     later = attempts[flawed[0] + 1 :] if flawed else []
-    return [attempt for attempt in later if attempt.own_cells and not attempt.look.is_right]
+    return [
+        attempt for attempt in later if attempt.own_cells and fraction_earned(attempt.verdicts) < 1
+    ]
 
 
 def _by_verdict(task: Task, look: Look) -> Iterator[tuple[list[dict[str, object]], list[float]]]:
@@ -74,6 +88,7 @@ class _TwinRun:
         self._tasks = {task.id: task for task in paper.twin.tasks}
         self._looks: dict[str, Look] = {}
         self.repaired: list[Attempt] = []
+        self.newly_failed: set[int] = set()
         self.trouble = ""
 
     def run(self, settings: Settings, until: int) -> None:
@@ -82,7 +97,9 @@ class _TwinRun:
                 session.call("labcheck.probe", "begin", list(self._paper.twin.worked))
                 for place, cell in enumerate(self._cells[: until + 1]):
                     if self._runs_again(place, cell):
-                        session.run(cell.source, figures=False)
+                        failure = session.run(cell.source, figures=False).failure
+                        if failure and not self._first.runs[place].failure:
+                            self.newly_failed.add(place)
                     for attempt in self._first.attempts:
                         if place in attempt.stops:
                             self._stop(session, attempt, attempt.settled_at == place < until)
@@ -133,6 +150,15 @@ def _follow_through(attempt: Attempt, twin: _TwinRun) -> None:
     for place, (on_twin, unchanged) in enumerate(comparison):
         if on_twin.earns and not unchanged and not attempt.verdicts[place].earns:
             attempt.verdicts[place] = _credited(attempt.verdicts[place], message)
+    unexplained = any(
+        verdict.outcome is Outcome.WRONG or (verdict.carried and not verdict.earns)
+        for verdict in attempt.verdicts
+    )
+    if unexplained and twin.newly_failed.intersection(attempt.own_cells):
+        attempt.flag = (
+            "This may deserve follow-through credit: its code would not run on the model "
+            "solution's earlier values, so the grader cannot tell."
+        )
 
 
 def _follow_number(word: Verdict, verdicts: list[Verdict]) -> Verdict:

@@ -22,6 +22,8 @@ class Mistake:
     value: Any
     hint: str
     rtol: float | None = None
+    carried: bool = False
+    """Right reasoning gives this value after an earlier task's mistake of the same name."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ class Criterion(ABC):
 
     def _slipped(self, slip: Mistake) -> Verdict:
         outcome = Outcome.MISTAKE if slip.name else Outcome.WRONG
-        return self.verdict(outcome, slip.hint, mistake=slip.name)
+        return self.verdict(outcome, slip.hint, mistake=slip.name, carried=slip.carried)
 
 
 @dataclass

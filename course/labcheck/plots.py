@@ -63,6 +63,10 @@ class Points(Part):
     def matches(self, answer: Panel, target: Any, rtol: float | None) -> bool:
         return shows_cloud(answer, self._cloud(target))
 
+    def show(self, answer: Panel) -> str:
+        count = sum(dots.shape[1] for dots in dots_of(answer))
+        return f"{count:,} drawn" if count else ""
+
     def are_swapped(self, panel: Panel) -> bool:
         if self.right is None or self.matches(panel, self.right, None):
             return False
@@ -199,6 +203,10 @@ class Labels(Part):
 
     def matches(self, answer: Panel, target: Any, rtol: float | None) -> bool:
         return target is True and self.diagnose(answer) is None
+
+    def show(self, answer: Panel) -> str:
+        texts = (answer[axis][:50].replace("`", "'") for axis in ("xlabel", "ylabel"))
+        return ", ".join(f'"{text}"' for text in texts if text)
 
     def diagnose(self, answer: Panel) -> Mistake | None:
         for axis, side, units in (("x", "horizontal", self.x), ("y", "vertical", self.y)):

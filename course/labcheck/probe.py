@@ -13,7 +13,7 @@ import pandas as pd
 
 from .observations import Observation
 from .panels import read_panels
-from .readers import READERS
+from .readers import MOST_COLUMNS, READERS
 from .recorder import Recorder
 
 BUILTINS = dict(vars(builtins))
@@ -76,7 +76,7 @@ class Probe:
 probe = Probe()
 
 
-# The grader calls the next two from outside the kernel, each with one JSON argument.
+# The grader calls the next three from outside the kernel, each with one JSON argument.
 
 
 def begin(worked: list[str]) -> None:
@@ -87,3 +87,9 @@ def begin(worked: list[str]) -> None:
 
 def take(request: dict[str, Any]) -> list[Observation]:
     return probe.observe(request["task"], request["questions"])
+
+
+def columns(_: None = None) -> list[str]:
+    """The column names of the learner's tables, for help with a misspelt one."""
+    tables = [value for value in probe.namespace.values() if isinstance(value, pd.DataFrame)]
+    return sorted({str(name)[:100] for table in tables for name in table.columns[:MOST_COLUMNS]})

@@ -4,6 +4,7 @@ Only the grader calls this, in a run that the student never sees.
 """
 
 import builtins
+import copy
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -26,7 +27,26 @@ def repair(request: dict[str, list[str]]) -> None:
     own = probe.namespace
     for name in set(request["makes"] + request["uses"]) & set(model):
         if name not in own or not _will_do(own[name], model[name], name in request["makes"]):
-            own[name] = model[name]
+            own[name] = _in_form_of(own.get(name), model[name])
+
+
+def _in_form_of(own: Any, model: Any) -> Any:
+    """The model's value in the container or library that the student's later code expects."""
+    if isinstance(own, pd.DataFrame) and isinstance(model, pd.Series) and model.index.dtype != int:
+        return model.to_frame().T
+    if isinstance(own, pd.Series) and isinstance(model, np.ndarray) and model.ndim == 1:
+        return pd.Series(model, own.index if len(own) == len(model) else None, name=own.name)
+    if isinstance(own, np.ndarray) and isinstance(model, pd.Series | list):
+        return np.asarray(model)
+    terms = read_model(model).get("terms", {})
+    if "Intercept" in terms and np.size(getattr(own, "coef_", ())) == len(terms) - 1 > 0:
+        refit = copy.copy(own)
+        refit.intercept_ = np.full(np.shape(own.intercept_), terms.pop("Intercept"))
+        names = list(getattr(own, "feature_names_in_", ()))
+        order = names if set(names) == set(terms) else list(terms)
+        refit.coef_ = np.reshape([terms[name] for name in order], np.shape(own.coef_))
+        return refit
+    return model
 
 
 def _restore_functions() -> None:

@@ -6,12 +6,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from . import CHECKS_FILE
 from .errorhelp import explain, missing_name
 from .notices import BAD, GOOD, NOTE, OPEN, Tone, notify
-from .probe import probe
+from .probe import columns, probe
 from .scheme import Scheme, Task
 from .verdicts import Outcome, Verdict
 
@@ -135,8 +133,6 @@ def _help_with_error(result: Any) -> None:
     error = result.error_before_exec or result.error_in_exec
     if error is None or _waits_for_task(error):
         return
-    tables = [value for value in probe.namespace.values() if isinstance(value, pd.DataFrame)]
-    columns = [str(column) for table in tables for column in table.columns]
     code = result.info.raw_cell
-    if advice := explain(type(error).__name__, str(error), code, _scheme().makers, columns):
+    if advice := explain(type(error).__name__, str(error), code, _scheme().makers, columns()):
         notify(NOTE, "What this error usually means", [(NOTE, advice)])

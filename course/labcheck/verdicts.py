@@ -29,6 +29,8 @@ class Verdict:
     """The student's own value, in short."""
     approximate: bool = False
     """Accepted, but rounded or otherwise off, so that later values may drift."""
+    carried: bool = False
+    """The mistake is what an earlier task's mistake of the same name leads to."""
     rests_on: str = ""
     """The label of the task's number that this word describes rightly, though both are wrong."""
 

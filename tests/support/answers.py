@@ -20,11 +20,11 @@ import pandas as pd
 
 import course.labcheck
 from course import keys
+from course.code_cells import code_cells
 from course.grading.marking import mark_notebook
 from course.grading.paper import prepare
 from course.init import create_workspace
 from course.labcheck.probe import PYPLOT, probe
-from course.master import code_cells
 
 SOURCE = Path(__file__).parents[2] / "source"
 matplotlib.use("agg")

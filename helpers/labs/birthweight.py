@@ -325,7 +325,8 @@ def correlation(w: Workings) -> list[Value]:
             "strength",
             helpers.strength(f.r),
             choices=["weak", "moderate", "strong"],
-            typed=True,
+            describes="r",
+            bands={"weak": 0.4, "moderate": 0.7, "strong": np.inf},
             hint="Compare `r` with the table, without rounding it first.",
         ),
     ]

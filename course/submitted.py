@@ -12,6 +12,8 @@ from course.files import digest, is_litter
 from course.workspace import Workspace
 
 CHECKPOINTS = ".ipynb_checkpoints"
+RECEIPTS = ("timestamp.txt", "submission_secret.txt")
+"""What nbgrader's exchange adds to a submission."""
 MOST_ENTRIES = 5000
 MOST_DEPTH = 20
 LARGEST_HASHED = 100 * 2**20

@@ -1,0 +1,96 @@
+"""Which of a student's work each mark is for, so that a person's mark can follow that work."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import takewhile
+
+import msgspec
+
+from course.gradebook.submissions import Answer
+from course.grading.rebuild import Rebuilt
+from course.grading.rebuild.draft import Place
+from course.masters import MasterCell, lines_of
+from course.results import TaskResult
+
+
+@dataclass(frozen=True)
+class _Question:
+    graded: MasterCell
+    work: list[Place]
+    """What a person reads to mark it."""
+
+
+def _questions(rebuilt: Rebuilt) -> Iterator[_Question]:
+    code: list[Place] = []
+    is_tested = False
+    for at, place in enumerate(rebuilt.places):
+        cell, below = place.master, rebuilt.places[at + 1 :]
+        if cell is None or (cell.is_answer and not cell.is_graded):
+            # Tests in a row are of the same answer, until another answer begins.
+            if cell and is_tested:
+                code, is_tested = [], False
+            code += [place] if place.kind == "code" else []
+        elif cell.is_task:
+            until_next = takewhile(lambda p: not (p.master and p.master.name), below)
+            yield _Question(cell, [p for p in until_next if p.work])
+        elif cell.is_answer:
+            yield _Question(cell, [place])
+        elif cell.is_test:
+            is_tested = True
+            yield _Question(cell, [*code, *takewhile(lambda p: p.is_added_code, below)])
+
+
+def with_doubts(rebuilt: Rebuilt, tasks: Iterable[TaskResult]) -> list[TaskResult]:
+    """Flag the tasks that lost marks where the rebuilding may have missed the student's work."""
+    doubts = {
+        question.graded.name: rebuilt.doubts[place.master.name]
+        for question in _questions(rebuilt)
+        for place in question.work
+        if place.master and place.master.name in rebuilt.doubts
+    }
+    return [
+        msgspec.structs.replace(task, flag=f"{task.flag} {doubts[task.grade_id]}".strip())
+        if task.grade_id in doubts and task.points is not None and task.points < task.max_points
+        else task
+        for task in tasks
+    ]
+
+
+def gradebook_answers(rebuilt: Rebuilt, tasks: Iterable[TaskResult]) -> list[Answer]:
+    """An entry for each cell that takes a mark or a comment in the formgrader."""
+    results = {task.grade_id: task for task in tasks}
+    notebook = rebuilt.master.name
+    blank = {place.master.name for place in rebuilt.places if place.master and place.is_untouched}
+    entries, owners = [], {}
+    for question in _questions(rebuilt):
+        name = question.graded.name
+        result = results[name]
+        owners |= {place: name for place in question.work if place not in owners}
+        entries.append(
+            Answer(
+                notebook,
+                name,
+                _digest(question.work),
+                task=name,
+                max_points=result.max_points,
+                points=result.points,
+                flag=result.flag,
+                blank=name in blank,
+            )
+        )
+    for place in rebuilt.places:
+        if (cell := place.master) and cell.is_answer and not cell.is_graded:
+            task = owners.get(place, entries[-1].task if entries else "")
+            digest = _digest([place])
+            entries.append(Answer(notebook, cell.name, digest, task, blank=cell.name in blank))
+    return entries
+
+
+def _digest(work: list[Place]) -> str:
+    """Blank lines, trailing spaces and the places where cells end do not change an answer."""
+    cells = [place.work for place in work if place.work and not place.is_untouched]
+    lines = [line for cell in cells for line in lines_of(cell.source)]
+    pictures = [cell.pictures for cell in cells if cell.pictures]
+    return hashlib.sha256(json.dumps([lines, pictures]).encode()).hexdigest()

@@ -1,0 +1,69 @@
+"""What can be told about a cell's code without running it."""
+
+import builtins
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from course.code_cells import as_python
+
+LONGEST_READ = 100_000
+
+_STATEMENT_START = re.compile(r"^(?![\s)\]}]|(?:else|elif|except|finally)\b)", re.MULTILINE)
+_DRAWING = re.compile(r"\b(?:plt|sns|ax\w*)\.(\w+)\(|\.(plot)\b")
+_FENCE = re.compile(r"^```\w*[ \t]*$\n?", re.MULTILINE)
+
+
+class Names(NamedTuple):
+    defines: frozenset[str] = frozenset()
+    needs: frozenset[str] = frozenset()
+    is_python: bool = False
+
+
+@lru_cache(maxsize=512)
+def names_in(source: str) -> Names:
+    """The names that a cell gives to later cells, and those that it takes from earlier ones."""
+    if len(source) > LONGEST_READ:
+        return Names()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table = symtable.symtable(as_python(source), "<cell>", "exec")
+        used = set(_globals_used(table))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return Names()
+    defines = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+    return Names(frozenset(defines), frozenset(used - defines - vars(builtins).keys()), True)
+
+
+def _globals_used(table: symtable.SymbolTable) -> Iterator[str]:
+    yield from (s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global())
+    for child in table.get_children():
+        yield from _globals_used(child)
+
+
+def statements(source: str) -> list[str]:
+    """The text of each top-level statement, going by its layout, so that it need not parse."""
+    return [part.rstrip() for part in _STATEMENT_START.split(source) if part.strip()]
+
+
+def without_fences(source: str) -> str:
+    """Code that was written as a Markdown code block."""
+    return _FENCE.sub("", source)
+
+
+def is_cut_in_two(first: str, second: str) -> bool:
+    """Whether two cells only work as one: the halves of a statement, or of a figure."""
+    whole = names_in(f"{first}\n{second}").is_python
+    indented = second.lstrip("\n")[:1] in (" ", "\t")
+    if not (names_in(first).is_python and names_in(second).is_python):
+        return whole or (indented and not names_in(first).is_python)
+    begun, continued = _drawing_calls(first), _drawing_calls(second)
+    starts_anew = continued & {"figure", "subplots"} or continued & begun & {"xlabel", "set_xlabel"}
+    return bool(begun and continued) and "show" not in begun and not starts_anew
+
+
+def _drawing_calls(source: str) -> set[str]:
+    return {"".join(groups) for groups in _DRAWING.findall(source)}

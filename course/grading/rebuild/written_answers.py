@@ -1,0 +1,70 @@
+"""Putting in front of the marker all that a student wrote for a question."""
+
+from course.grading.reading import StudentCell
+from course.grading.rebuild.code import names_in
+from course.grading.rebuild.draft import Draft, Place, Repair, is_stub
+from course.masters import TEXT_STUB, MasterCell
+
+WORDS_OF_AN_ANSWER = 8
+
+
+def gather_writing(draft: Draft) -> None:
+    for place, answer in draft.answers("markdown"):
+        _gather(draft, place, answer)
+    elsewhere = any(
+        place.master is None and _is_prose(place) and _word_count(place) >= WORDS_OF_AN_ANSWER
+        for place in draft.places
+    )
+    for place, answer in draft.answers("markdown"):
+        if place.work is None:
+            draft.doubts[answer.name] = "The answer cell is missing. Is the answer elsewhere?"
+        elif place.is_untouched and elsewhere:
+            draft.doubts[answer.name] = "The cell is blank, but the student added text elsewhere."
+
+
+def _gather(draft: Draft, place: Place, answer: MasterCell) -> None:
+    near = [p for p in draft.around(place) if p is place or _is_prose(p)]
+    copies = [p for p in draft.places if p not in near and p.work and p.work.name == answer.name]
+    if len(near) + len(copies) == 1:
+        return
+    parts = [p.work for p in near + copies if p.work and not is_stub(p.work, answer)]
+    if parts:
+        draft.note(Repair.GATHERED, answer)
+        place.work = _joined(parts)
+    # Code may be needed further down, and a distant copy may be another question's answer.
+    used = [p for p in near if p is not place and not names_in(_code(p)).defines]
+    draft.places = [p for p in draft.places if p not in used]
+
+
+def _code(place: Place) -> str:
+    return place.source if place.kind == "code" else ""
+
+
+def _is_prose(place: Place) -> bool:
+    """Text, or a code cell that holds only words: comments, a string or plain sentences."""
+    if place.kind != "code":
+        return True
+    names = names_in(place.source)
+    if names.is_python:
+        return not names.defines and not names.needs and _word_count(place) >= WORDS_OF_AN_ANSWER
+    return "=" not in place.source or _word_count(place) >= WORDS_OF_AN_ANSWER
+
+
+def _word_count(place: Place) -> int:
+    return sum(word.strip(".,").isalpha() for word in place.source.split())
+
+
+def _joined(parts: list[StudentCell]) -> StudentCell:
+    texts: list[str] = []
+    pictures: dict[str, dict[str, str]] = {}
+    for number, part in enumerate(parts):
+        text = part.source.replace(TEXT_STUB, "").strip("\n")
+        for name, picture in part.pictures.items():
+            # JupyterLab calls every pasted picture image.png.
+            unique = f"{number}-{name}" if name in pictures else name
+            text = text.replace(f"attachment:{name}", f"attachment:{unique}")
+            pictures[unique] = picture
+        if part.kind == "code":
+            text = "\n".join(line.lstrip("# ") for line in text.splitlines())
+        texts.append(text)
+    return StudentCell("markdown", "\n\n".join(dict.fromkeys(texts)), "", {}, pictures)

@@ -180,6 +180,7 @@ def correlation_slips(f: Fit) -> list[Mistake]:
         Mistake("root of sxx alone", f.sxy / np.sqrt(f.sxx) * f.syy, too_big),
         Mistake("r squared", f.r**2, "That is r squared, often written R². We want r itself."),
         Mistake("mixed divisors", f.r * f.n / (f.n - 1), MIXED_DIVISORS),
+        Mistake("no intercept", f.x @ f.y / np.sqrt((f.x @ f.x) * (f.y @ f.y)), NO_INTERCEPT),
     ]
 
 
@@ -299,11 +300,17 @@ def predict(w: Workings) -> list[Value]:
             (f.b0 + f.b1) * 21,
             "Only the slope is multiplied by the length. Check your brackets.",
         ),
+        Mistake(
+            "rounded line",
+            round(f.b0, 2) + round(f.b1, 2) * 21,
+            "This comes from a rounded line. The names `b0` and `b1` keep all their digits.",
+        ),
     ]
     return [
         Number(
             "weight_21",
             f.b0 + f.b1 * 21,
+            atol=0.011,  # leaves room for a line rounded to three decimal places
             between=(3, 13),
             mistakes=slips,
             hint="Put the baby's length in place of x in the equation of your line.",

@@ -10,8 +10,8 @@ from nbgrader import utils
 
 from course.authoring.handout import Press, is_worked
 from course.authoring.notebooks import grade_id, read_master
+from course.code_cells import TEST_SUFFIX
 
-TEST_SUFFIX = "-test"
 _CHECK = re.compile(r"""^\s*check\(\s*["']([^"']*)["']""", re.MULTILINE)
 _VERIFY = re.compile(r"""^\s*verify\(\s*["']([^"']*)["']\s*,\s*["']([^"']*)["']""", re.MULTILINE)
 
@@ -43,12 +43,20 @@ class DraftCell:
         return bool(utils.is_solution(self.node))
 
     @property
+    def is_graded(self) -> bool:
+        return bool(utils.is_grade(self.node))
+
+    @property
     def is_test(self) -> bool:
-        return self.is_code and utils.is_grade(self.node) and not self.is_answer
+        return self.is_code and self.is_graded and not self.is_answer
 
     @property
     def is_worked(self) -> bool:
         return is_worked(self.node)
+
+    @property
+    def points(self) -> float:
+        return float(self.node.metadata.nbgrader.points)
 
     @property
     def task_id(self) -> str:
@@ -76,13 +84,12 @@ class DraftCell:
 @dataclass(frozen=True)
 class Draft:
     path: Path
-    master: NotebookNode
     cells: list[DraftCell]
 
 
 def read_draft(path: Path, press: Press) -> Draft:
-    master, cells = read_master(path), []
-    for number, node in enumerate(master.cells, 1):
+    cells = []
+    for number, node in enumerate(read_master(path).cells, 1):
         opening = next(iter(node.source.strip().splitlines()), "")[:40]
         called = f"'{grade_id(node)}'" if grade_id(node) else f'which begins "{opening}"'
         where = f"{path.name}, cell {number}, {called}"
@@ -90,4 +97,4 @@ def read_draft(path: Path, press: Press) -> Draft:
             cells.append(DraftCell(node, where, press.text_of(node)))
         except RuntimeError as error:
             cells.append(DraftCell(node, where, "", " ".join(str(error).split())))
-    return Draft(path, master, cells)
+    return Draft(path, cells)

@@ -11,6 +11,7 @@ from traitlets.config import Config, PyFileConfigLoader
 from course.authoring.notebooks import read_master, to_bytes
 from course.errors import CourseError
 from course.files import files_under
+from course.keys import key_path
 from course.masters import CODE_STUB
 from course.workspace import Workspace
 
@@ -24,11 +25,12 @@ QUIET = logging.Logger(__name__, level=logging.CRITICAL)
 class Press:
     """Turns one lab's masters into handouts, as the workspace's nbgrader_config.py directs."""
 
-    def __init__(self, workspace: Workspace, lab: str, *, keyed: bool) -> None:
-        self._workspace, self._lab, self._keyed = workspace, lab, keyed
+    def __init__(self, workspace: Workspace, lab: str) -> None:
+        self._workspace, self._lab = workspace, lab
+        self._keyed = key_path(workspace, lab) is not None
         self._config = _read_config(workspace)
         stubs = self._config.ClearSolutions
-        if not keyed and stubs.get("code_stub") == {"python": CODE_STUB}:
+        if not self._keyed and stubs.get("code_stub") == {"python": CODE_STUB}:
             # An ordinary assignment's functions may have no body but nbgrader's own stub.
             del stubs["code_stub"]
         self._steps = [step(config=self._config, log=QUIET) for step in STEPS]

@@ -8,6 +8,7 @@ from textwrap import dedent
 
 from course.authoring.draft import DraftCell
 from course.authoring.findings import Finding
+from course.code_cells import names_used, parse
 from course.labcheck.closeness import close, is_rounding
 from course.labcheck.judge import Criterion, Expression
 from course.tasks import Line, Model, Numbers, Task
@@ -27,7 +28,7 @@ def leaked_solutions(
         name
         for task in tasks
         for _, expression in task.questions()
-        for name in re.findall(r"(?<![\w.])[^\W\d]\w*", expression)
+        for name in names_used(expression)
     }
     squeezed = {where: _squeeze(text) for where, text in texts.items()}
     for cell in cells:
@@ -42,6 +43,13 @@ def leaked_solutions(
                 yield Finding(where, what, cure)
 
 
+def leaked_files(texts: Mapping[str, str]) -> Iterator[Finding]:
+    for where, text in texts.items():
+        if found := re.search(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|@lab\.task", text):
+            what = f"It holds `{found[0]}`, so it leaks a master or a key."
+            yield Finding(where, what, "All in this folder is handed out. Move the file elsewhere.")
+
+
 def _squeeze(text: str) -> str:
     return re.sub(r"[\s\\]", "", text).replace("'", '"')
 
@@ -54,11 +62,7 @@ def _secret_code(cell: DraftCell, marked: set[str]) -> list[str]:
     """The whole solution, and each of its statements that gives a marked name its value."""
     lines = [line for line in cell.solution if not line.strip().startswith("#")]
     secrets = [dedent("\n".join(lines)).strip()]
-    try:
-        statements = list(ast.walk(ast.parse(cell.source)))
-    except SyntaxError:
-        statements = []
-    for statement in statements:
+    for statement in ast.walk(parse(cell.source)):
         if isinstance(statement, ast.Assign) and _computes(statement, marked):
             code = ast.get_source_segment(cell.source, statement) or ""
             if _squeeze(code) in _squeeze(secrets[0]):
@@ -120,3 +124,17 @@ def leaked_values(blind: Sequence[BlindNumber], where: str, text: str) -> Iterat
                 "Take the number out, or have it come from the student's own answer. "
                 "If it is no secret, do not make that value blind.",
             )
+
+
+def leaked_by_checks(blind: Sequence[BlindNumber], tasks: Sequence[Task]) -> Iterator[Finding]:
+    """The self-check holds, in the clear, the right values and hints of all that is not blind."""
+    for task in (task.public() for task in tasks):
+        where = f"The self-check of the task '{task.id}' (cell '{task.id}-test')"
+        for part in (part for value in task.values for part in value.criteria()):
+            hints = [part.label, part.hint, *(slip.hint for slip in part.mistakes)]
+            yield from leaked_values(blind, where, "\n".join(hints))
+            shown = [] if part.right is None else _numbers_of(part)
+            for number in blind:
+                if isinstance(number.value, float) and any(close(n, number.value) for n in shown):
+                    what = f"It leaks a blind value: its {part.label} is {number.label}."
+                    yield Finding(where, what, "Make both values blind, or neither.")

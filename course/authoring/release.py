@@ -4,28 +4,36 @@ import io
 import zipfile
 from pathlib import Path
 
-from course.authoring.findings import Finding
+from course.authoring.findings import Finding, ReviewFailed
 from course.authoring.handout import Press
 from course.files import files_under, write_atomically
 from course.gradebook import register_lab
-from course.keys import load_lab, stage
+from course.keys import stage
 from course.workspace import Workspace
 
 
 def release_lab(workspace: Workspace, lab: str, review: bool = True) -> list[Finding]:
     """Returns the review's notes. If it finds a problem, nothing is replaced."""
+    notes = _reviewed(workspace, lab) if review else []
     files = handout_files(workspace, lab)
     _write_folder(workspace.release(lab), files)
     write_atomically(zip_path(workspace, lab), _zipped(lab, files))
     register_lab(workspace, lab)
-    return []
+    return notes
+
+
+def _reviewed(workspace: Workspace, lab: str) -> list[Finding]:
+    from course.authoring.review import review_lab
+
+    findings = review_lab(workspace, lab)
+    if problems := [finding for finding in findings if finding.blocks]:
+        raise ReviewFailed(lab, problems)
+    return findings
 
 
 def handout_files(workspace: Workspace, lab: str) -> dict[str, bytes]:
-    keyed = load_lab(workspace, lab) is not None
-    if keyed:
-        stage(workspace, lab)
-    return Press(workspace, lab, keyed=keyed).files()
+    stage(workspace, lab)
+    return Press(workspace, lab).files()
 
 
 def zip_path(workspace: Workspace, lab: str) -> Path:

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from nbgrader.nbgraderformat import MetadataValidator, SchemaTooNewError, SchemaTooOldError
 from nbgrader.nbgraderformat import ValidationError as MetadataError
 
-from course.authoring.draft import TEST_SUFFIX, Draft, DraftCell
+from course.authoring.draft import Draft, DraftCell
 from course.authoring.findings import Finding
 from course.authoring.new import key_outline
+from course.code_cells import TEST_SUFFIX
 
 PANEL = "JupyterLab's Create Assignment panel"
 MARKERS = [

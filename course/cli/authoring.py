@@ -21,13 +21,17 @@ def release(
     ] = True,
 ) -> None:
     """Review a lab, then write its handout to release/LAB/ and release/LAB.zip."""
-    from course.authoring.release import release_lab, zip_path
     from course.errors import CourseError
+    from course.kernel import warm_up
     from course.workspace import Workspace
 
     workspace, failed = Workspace.find(), False
     if not (labs := workspace.labs(lab)):
         raise CourseError(f"{workspace.root} has no labs. Start one with `course new LAB`.")
+    if review:
+        warm_up()
+    from course.authoring.release import release_lab, zip_path
+
     for name in labs:
         try:
             with progress(f"Releasing {name}"):

@@ -3,6 +3,7 @@
 import contextlib
 import secrets
 import signal
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,7 +11,18 @@ import msgspec
 
 from course.errors import CourseError
 from course.kernel.launch import launch
-from course.kernel.messages import ANSWER_MB, MB, Call, Failure, Reply, Request, Start, Work, encode
+from course.kernel.messages import (
+    ANSWER_MB,
+    MB,
+    OUT_OF_MEMORY,
+    Call,
+    Failure,
+    Reply,
+    Request,
+    Start,
+    Work,
+    encode,
+)
 from course.kernel.watchdog import Watchdog, memory_failure
 from course.settings import Settings
 
@@ -22,9 +34,11 @@ _decoder = msgspec.json.Decoder(Reply)
 class KernelLost(Exception):
     """The kernel died, or had to be killed."""
 
-    def __init__(self, failure: Failure) -> None:
+    def __init__(self, failure: Failure, perhaps_innocent: bool = False) -> None:
         super().__init__(failure.message)
         self.failure = failure
+        self.perhaps_innocent = perhaps_innocent
+        """Killed, and not by us: the machine may have run short of memory."""
 
 
 class Connection:
@@ -57,9 +71,15 @@ class Connection:
         failure = self._watchdog.failure
         if reply is None or self._watchdog.killed:
             status = self.close()
-            raise KernelLost(failure or _crash(status))
+            if status == OUT_OF_MEMORY:
+                failure = memory_failure(self._limits)
+            killed = sys.platform != "win32" and status == -signal.SIGKILL
+            raise KernelLost(failure or _crash(status), perhaps_innocent=killed and not failure)
         if not failure and reply.failure and reply.failure.name == "MemoryError":
             failure = memory_failure(self._limits)
+        if failure and self._watchdog.is_bloated():  # The cells that follow would find no memory.
+            self.close()
+            raise KernelLost(failure)
         return msgspec.structs.replace(reply, failure=failure) if failure else reply
 
     def close(self) -> int:

@@ -15,13 +15,17 @@ import sys
 import tempfile
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
 import platformdirs
 import psutil
 
+from course.errors import CourseError
+from course.kernel.libraries import PRIVATE_FOLDERS
 from course.kernel.scratch import Scratch
+from course.workspace import Workspace
 
 PASSED_ON = ("PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT")
 THREAD_COUNTS = ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM")
@@ -89,7 +93,6 @@ class ForkedKernel(KernelProcess):
                     os.close(descriptor)
             pid, _, folder = self._lifeline.recv(8192).partition(b" ")
             if not pid:
-                _parents.pop(warm, None)
                 raise ChildProcessError(parent.last_words())
             undo.pop_all()
         self.pid, self.scratch = int(pid), Scratch(Path(os.fsdecode(folder)))
@@ -143,10 +146,10 @@ class Parent:
     def __init__(self, warm: bool) -> None:
         self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._home = Scratch.create()
         with theirs:
-            home, log = Scratch.create().root, self._log.fileno()
-            role = "warm" if warm else "cold"
-            self._process = _interpreter(role, home, theirs.fileno(), log, log)
+            role, log = "warm" if warm else "cold", self._log.fileno()
+            self._process = _interpreter(role, self._home.root, theirs.fileno(), log, log)
         # Unlike atexit, this runs in pool workers too, and only in the process that asked for it.
         multiprocessing.util.Finalize(None, self._stop, exitpriority=-100)
 
@@ -154,7 +157,9 @@ class Parent:
         self.socket.shutdown(socket.SHUT_RDWR)
         self.socket.close()
         self._log.close()
+        self._process.terminate()  # It heeds this only while it is still loading.
         self._process.wait()
+        self._home.remove()
 
     def last_words(self) -> str:
         self._log.seek(0)
@@ -210,6 +215,15 @@ def _interpreter(
     )
 
 
+def _private_folders() -> Iterator[str]:
+    """These stay hidden even if they lie among the libraries."""
+    yield tempfile.gettempdir()
+    if data := os.environ.get("COURSE_DATA"):
+        yield str(Path(data).resolve())
+    with contextlib.suppress(CourseError, FileNotFoundError):
+        yield str(Workspace.find().root)
+
+
 def _environment(home: Path) -> dict[str, str]:
     """Nothing of the instructor's but what Python needs to find its libraries."""
     passed_on = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
@@ -225,6 +239,7 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
         "NBGRADER_EXECUTION": "autograde",
+        PRIVATE_FOLDERS: os.pathsep.join(_private_folders()),
         "JOBLIB_MULTIPROCESSING": "0",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         # Keeps matplotlib's list of fonts, which takes seconds to make.

@@ -3,15 +3,15 @@
 import functools
 import mimetypes
 import os
-import site
 import sys
-import tempfile
 import zoneinfo
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 OUR_PACKAGES = ("course", "helpers")
+PRIVATE_FOLDERS = "COURSE_PRIVATE_FOLDERS"
+"""The environment variable in which the grader names more folders to hide."""
 # A prefix is never opened whole: it may be a workspace, or hold conda's other environments.
 PREFIX_PARTS = (
     "bin",
@@ -61,13 +61,15 @@ def readable_paths() -> Readable:
             waiting += [child for child in path.iterdir() if not child.is_symlink()]
         else:
             (readable.folders if os.path.isdir(path) else readable.files).append(str(path))  # noqa: PTH112
-    readable.listed = [str(path) for path in searched if path.is_dir() and not _is_workspace(path)]
+    in_use = {folder for root in roots for folder in (root, root.parent)}
+    readable.listed = [str(path) for path in searched & in_use if path.is_dir()]
     return readable
 
 
 def _covered(root: Path, roots: set[Path], hidden: set[Path]) -> bool:
     """Whether another root already allows this one."""
-    return not roots.isdisjoint(root.parents) and hidden.isdisjoint(root.parents)
+    nearest = next((folder for folder in root.parents if folder in roots or folder in hidden), None)
+    return nearest in roots and nearest not in hidden
 
 
 def _roots() -> Iterator[Path]:
@@ -78,22 +80,23 @@ def _roots() -> Iterator[Path]:
     for folder in filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)):
         yield from Path(folder).glob("*.so*")
     standard = Path(os.__file__).parent
-    installed = {*site.getsitepackages(), site.getusersitepackages()}
     for entry in map(Path, sys.path):
-        if str(entry) in installed or entry.is_relative_to(standard) or entry.is_file():
+        if entry.name.endswith("-packages") or entry.is_relative_to(standard) or entry.is_file():
             yield entry
-        elif not _is_workspace(entry):
+        elif not any(map(_is_workspace, (entry, *entry.parents))):
             yield from _importable(entry)
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):  # How setuptools records an editable install.
-            for target in getattr(module, "MAPPING", {}).values():
-                yield from (Path(target), Path(f"{target}.py"))
+            for package, target in getattr(module, "MAPPING", {}).items():
+                if package not in OUR_PACKAGES:
+                    yield from (Path(target), Path(f"{target}.py"))
 
 
 def _importable(folder: Path) -> Iterator[Path]:
     """The modules in the folder of an editable install, which may hold much else."""
     if not (folder / "course" / "kernel").is_dir():
-        yield from (marker.parent for marker in folder.glob("*/__init__.py"))
+        for pattern in ("*/__init__.py", "*/*/__init__.py"):
+            yield from (marker.parent for marker in folder.glob(pattern))
         for pattern in ("*.py", "*.so", "*.libs", "*.dist-info", "*.egg-info"):
             yield from folder.glob(pattern)
 
@@ -105,7 +108,7 @@ def _secrets(roots: set[Path]) -> Iterator[Path]:
         if root.name.startswith("lib"):
             homes += root.glob("python*/*-packages")
     yield from (home / name for home in homes for name in OUR_PACKAGES if (home / name).exists())
-    yield Path(tempfile.gettempdir())
+    yield from map(Path, filter(None, os.environ.get(PRIVATE_FOLDERS, "").split(os.pathsep)))
 
 
 def _is_workspace(folder: Path) -> bool:

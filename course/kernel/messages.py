@@ -4,7 +4,7 @@ Student code shares the kernel's process, so a reply is untrusted: flat, typed a
 """
 
 import json
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -13,6 +13,12 @@ from course.settings import Limits
 MB = 2**20
 ANSWER_MB = 16
 """The most that `Session.call` brings back."""
+MAX_NOTES = 20
+TEXT_CHARACTERS = 1000
+OUT_OF_MEMORY = 112
+"""The exit status of a kernel that has no memory left to reply with."""
+
+Text = Annotated[str, msgspec.Meta(max_length=TEXT_CHARACTERS)]
 
 
 class Start(msgspec.Struct, frozen=True, tag=True):
@@ -23,11 +29,13 @@ class Start(msgspec.Struct, frozen=True, tag=True):
 
 class Run(msgspec.Struct, frozen=True, tag=True):
     source: str
+    execution_count: int
     figures: bool
 
 
 class Test(msgspec.Struct, frozen=True, tag=True):
     source: str
+    execution_count: int
 
 
 class Call(msgspec.Struct, frozen=True, tag=True):
@@ -49,8 +57,8 @@ class Request(msgspec.Struct, frozen=True):
 
 
 class Failure(msgspec.Struct, frozen=True):
-    name: str
-    message: str
+    name: Text
+    message: Text
     stopped: bool = False
     """By a limit, an exit or a crash, and not by an ordinary exception."""
 
@@ -82,9 +90,9 @@ class Reply(msgspec.Struct, frozen=True):
     outputs: list[Output] = []
     cut: bool = False
     """Whether there was more output than room."""
-    notes: list[str] = []
+    notes: list[Text] = []
     answer: str = ""
-    """What a call returned, as JSON."""
+    """What a call returned, as JSON, or the value of a test's last line, as Python shows it."""
 
 
 def encode(message: msgspec.Struct) -> bytes:

@@ -11,7 +11,19 @@ import msgspec
 from course.errors import CourseError, Held
 from course.kernel import confinement
 from course.kernel.connection import Connection, KernelLost
-from course.kernel.messages import MB, Call, Error, Failure, Reply, Run, Test, Work
+from course.kernel.messages import (
+    MAX_NOTES,
+    MB,
+    TEXT_CHARACTERS,
+    Call,
+    Display,
+    Error,
+    Failure,
+    Reply,
+    Run,
+    Test,
+    Work,
+)
 from course.kernel.outputs import NotebookOutputs
 from course.settings import Settings
 
@@ -19,7 +31,6 @@ if TYPE_CHECKING:
     from nbformat import NotebookNode
 
 MAX_RESTARTS = 3
-MAX_NOTES = 20
 
 
 class NoAnswer(Exception):
@@ -66,11 +77,11 @@ class Session:
 
     def run(self, source: str, figures: bool = True) -> CellRun:
         """Run a cell as Jupyter would. Without `figures` they are built but never rendered."""
-        return self._cell(Run(source, figures))
+        return self._cell(Run(source, self._cells + 1, figures))
 
     def test(self, source: str) -> CellRun:
         """Run a test cell past any hooks. It fails unless its own source ran to the end."""
-        return self._cell(Test(source))
+        return self._cell(Test(source, self._cells + 1))
 
     def call(self, module: str, function: str, argument: Any) -> Any:
         """Call a function in the kernel. Its argument and its answer travel as JSON."""
@@ -91,6 +102,10 @@ class Session:
         if reply.cut:
             limit = f"the output limit of {self._settings.limits.output_mb:g} MB for a notebook"
             self._note(f"Some output was cut short, because it passed {limit}.")
+        if reply.answer:
+            # nbgrader reads partial credit from this, so no flood of output may push it out.
+            value = {"text/plain": reply.answer[:TEXT_CHARACTERS]}
+            outputs = [*outputs, Display("execute_result", value, {}, "")]
         if failure and (failure.stopped or reply.cut):
             # The cause takes the place of the KeyboardInterrupt or SystemExit that it became.
             kept = [output for output in outputs if not isinstance(output, Error)]
@@ -98,17 +113,21 @@ class Session:
             outputs = [*kept, Error(failure.name, failure.message, [summary])]
         return CellRun(self._outputs.convert(outputs, self._cells), self._cells, failure)
 
-    def _ask(self, work: Work) -> Reply:
+    def _ask(self, work: Work, first_try: bool = True) -> Reply:
         kernel, limits = self._running_kernel(), self._settings.limits
         try:
             reply = kernel.ask(work, self._room, min(limits.cell_seconds, self._seconds_left))
         except KernelLost as lost:
             self._kernel = None
+            if lost.perhaps_innocent and first_try:
+                return self._ask(work, first_try=False)
             self._losses.append(lost.failure)
             reply = Reply("", lost.failure)
         self._seconds_left -= kernel.seconds
         self._hold_if_spent()
-        if reply.outputs:
+        if reply.outputs and not self._room:
+            reply = msgspec.structs.replace(reply, outputs=[], cut=True)
+        elif reply.outputs:
             self._room = max(0, self._room - kernel.reply_bytes)
         if self._kernel and not (reply.failure and reply.failure.name == "TimeLimit"):
             self._history.append(work)

@@ -30,7 +30,7 @@ ALLOWED = """
     nanosleep clock_nanosleep clock_gettime clock_gettime64 clock_getres gettimeofday time times
     getpid getppid gettid getpgrp getpgid getsid getuid geteuid getgid getegid getgroups
     getresuid getresgid uname sysinfo getrandom
-    sendto recvfrom shutdown getsockname getpeername getsockopt seccomp
+    sendto recvfrom shutdown getsockname getpeername getsockopt
 """
 # These report success and do nothing. Copying a file sets its mode and times, and a process
 # that stays in the kernel's group is sure to be ended with it.

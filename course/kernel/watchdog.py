@@ -44,7 +44,9 @@ class Watchdog:
         self._allowed: float | None = None
         self._tick = min(TICK_SECONDS, limits.cell_seconds / 4)
         self._scratch_limit = kernel.scratch.size() + limits.scratch_mb * MB
-        self._cpu = _cpu_seconds([psutil.Process(kernel.pid)])
+        self._process = psutil.Process(kernel.pid)
+        self._cpu = _cpu_seconds([self._process])
+        self._size_at_start = self._process.memory_info().vms
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._watch, name="kernel watchdog", daemon=True)
         self._thread.start()
@@ -52,6 +54,13 @@ class Watchdog:
     def close(self) -> None:
         self._closed.set()
         self._thread.join()
+
+    def is_bloated(self) -> bool:
+        """Whether the kernel holds more than half of the memory that it may."""
+        with contextlib.suppress(psutil.Error):
+            grown = self._process.memory_info().vms - self._size_at_start
+            return grown > self._limits.memory_mb * MB / 2
+        return True
 
     @contextlib.contextmanager
     def timing(self, allowed: float) -> Iterator[None]:
@@ -68,12 +77,16 @@ class Watchdog:
 
     def _watch(self) -> None:
         before = time.monotonic()
-        while not self._closed.wait(self._tick):
-            with self._lock:
-                now = time.monotonic()
-                # A long gap means that the whole machine stood still.
-                self._inspect(min(now - before, 4 * self._tick))
-                before = now
+        try:
+            while not self._closed.wait(self._tick):
+                with self._lock:
+                    now = time.monotonic()
+                    # A long gap means that the whole machine stood still.
+                    self._inspect(min(now - before, 4 * self._tick))
+                    before = now
+        except BaseException:
+            self._kernel.kill()  # A kernel must never run unwatched.
+            raise
 
     def _inspect(self, elapsed: float) -> None:
         processes = self._kernel.processes()

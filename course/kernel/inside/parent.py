@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import psutil
 
+from course.kernel.messages import OUT_OF_MEMORY
 from course.kernel.scratch import Scratch
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ def _die_with_grader() -> None:
 
 def _fork_on_demand(grader: socket.socket, server: "Server | None") -> None:
     _prctl(PR_SET_CHILD_SUBREAPER, 1)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     kernels: dict[int, tuple[int, Scratch]] = {}
     try:
         while True:
@@ -72,22 +74,26 @@ def _fork_on_demand(grader: socket.socket, server: "Server | None") -> None:
                 message, descriptors, _, _ = socket.recv_fds(grader, 1, 3)
                 if not message:
                     return
-                kernels[descriptors[0]] = _fork(server, *descriptors)
+                kernels[descriptors[0]] = _fork(server, list(kernels), *descriptors)
     finally:
         for lifeline, kernel in kernels.items():
             _end(lifeline, *kernel)
 
 
 def _fork(
-    server: "Server | None", lifeline: int, requests: int, replies: int
+    server: "Server | None", others: list[int], lifeline: int, requests: int, replies: int
 ) -> tuple[int, Scratch]:
     scratch = Scratch.create()
     pid = os.fork()
     if pid == 0:
         try:
             _prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-            _close_all_but(requests, replies)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            for descriptor in (lifeline, *others):
+                os.close(descriptor)
             (server or _load(rehearse=False)).serve(scratch, requests, replies)
+        except MemoryError:
+            os._exit(OUT_OF_MEMORY)
         finally:
             os._exit(1)
     os.setpgid(pid, pid)
@@ -96,13 +102,6 @@ def _fork(
     with contextlib.suppress(OSError):
         os.write(lifeline, b"%d %b" % (pid, os.fsencode(scratch.root)))
     return pid, scratch
-
-
-def _close_all_but(*kept: int) -> None:
-    """Other kernels' lifelines go, and so do files that libraries left open: see `preload`."""
-    low, high = sorted(kept)
-    for first, last in ((3, low), (low + 1, high), (high + 1, os.sysconf("SC_OPEN_MAX"))):
-        os.closerange(first, last)
 
 
 def _end(lifeline: int, pid: int, scratch: Scratch) -> None:

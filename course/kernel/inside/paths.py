@@ -15,6 +15,9 @@ from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+import requests.adapters
+from IPython import get_ipython
+
 from course.kernel.scratch import Scratch
 
 URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
@@ -59,14 +62,14 @@ class Released:
         return str(found)
 
     def has(self, spelling: str) -> bool:
-        return self._is_inside(spelling) and os.path.exists(spelling)  # noqa: PTH110 (never raises)
+        return self.is_inside(spelling) and os.path.exists(spelling)  # noqa: PTH110 (never raises)
 
-    def _is_inside(self, spelling: str) -> bool:
+    def is_inside(self, spelling: str) -> bool:
         return Path(os.path.abspath(spelling)).is_relative_to(self._scratch.root)  # noqa: PTH100
 
     def _is_foreign(self, spelling: str) -> bool:
         """Whether it names a place to save that only the student's machine has."""
-        if Path(spelling).is_absolute() and self._is_inside(spelling):
+        if Path(spelling).is_absolute() and self.is_inside(spelling):
             return False
         if PureWindowsPath(spelling).anchor or spelling.startswith(("~", "..")):
             return True
@@ -91,7 +94,6 @@ def _file_name(spelling: str) -> str:
 def install(scratch: Scratch, names: list[str], note: Callable[[str], None]) -> Released:
     import numpy.lib._datasource
     import pandas.io.common
-    from IPython import get_ipython
 
     released = Released(scratch, names, note)
     _wrap(io, "open", released.redirect)
@@ -120,7 +122,7 @@ def _wrap(module: Any, name: str, redirect: Callable[[Any, Any], Any]) -> None:
 
 
 def _redirect_downloads(released: Released) -> None:
-    original = urllib.request.urlopen
+    original, original_send = urllib.request.urlopen, requests.adapters.HTTPAdapter.send
 
     def urlopen(url: Any, *args: Any, **options: Any) -> Any:
         address = getattr(url, "full_url", url)
@@ -131,16 +133,29 @@ def _redirect_downloads(released: Released) -> None:
         content = io.BytesIO(Path(local).read_bytes())
         return urllib.response.addinfourl(content, email.message.Message(), address, 200)
 
+    def send(adapter: Any, request: Any, *args: Any, **options: Any) -> Any:
+        local = released.redirect(request.url)
+        if local == request.url:
+            return original_send(adapter, request, *args, **options)
+        response = requests.Response()
+        response.status_code, response.raw = 200, io.BytesIO(Path(local).read_bytes())
+        return response
+
     vars(urllib.request)["urlopen"] = urlopen
+    requests.adapters.HTTPAdapter.send = send  # type: ignore[method-assign,assignment]
 
 
 def _skip_foreign_folders(released: Released, note: Callable[[str], None]) -> None:
-    original = os.chdir
+    original_chdir, original_mkdir = os.chdir, os.mkdir
 
     def chdir(path: Any) -> None:
         if isinstance(path, int) or released.has(os.fsdecode(path)):
-            original(path)
+            original_chdir(path)
         else:
             note(f"The change of folder to {path} was skipped: the grader does not have it.")
 
-    vars(os)["chdir"] = chdir
+    def mkdir(path: Any, *args: Any, **options: Any) -> None:
+        if options.get("dir_fd") is not None or released.is_inside(os.fsdecode(path)):
+            original_mkdir(path, *args, **options)
+
+    vars(os).update(chdir=chdir, mkdir=mkdir)

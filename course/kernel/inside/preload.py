@@ -17,6 +17,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import scipy.stats
+import seaborn
+import sklearn.linear_model
+import sklearn.metrics
 import statsmodels.formula.api as smf
 text = "x,y,z,w\\n" + "".join(f"{n},{n * 7 % 11 + 0.5},{n % 3 % 2},a{n % 2}\\n" for n in range(30))
 df = pd.read_csv(io.StringIO(text))

@@ -10,14 +10,13 @@ from typing import Any, Literal
 
 import msgspec
 
-from course.kernel.messages import Display, Error, Output, Stream, encode
+from course.kernel.messages import MAX_NOTES, Display, Error, Output, Stream, encode
 from course.kernel.scratch import Scratch
 
 StreamName = Literal["stdout", "stderr"]
 DESCRIPTORS: dict[StreamName, int] = {"stdout": 1, "stderr": 2}
 KEPT_WHEN_CUT = 4000
 """Bytes. A flood keeps only its start, so that later cells still have room."""
-MAX_NOTES = 20
 NOTE_CHARACTERS = 400
 
 
@@ -31,8 +30,7 @@ class Recorder:
         self._places: dict[str, str] = {}
         self._place_pattern = re.compile("(?!)")
         self.begin(0)
-        self._streams = _Stream(self, "stdout"), _Stream(self, "stderr")
-        sys.stdout, sys.stderr = self._streams
+        sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
 
     def capture_descriptors(self, scratch: Scratch) -> None:
         """Catch what C code and other programs print too. Files need no thread to drain them."""

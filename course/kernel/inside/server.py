@@ -14,14 +14,14 @@ from typing import Any, NoReturn
 import msgspec
 
 from course.kernel import confinement
-from course.kernel.inside import colab, paths, unattended
-from course.kernel.inside.figures import Figures
+from course.kernel.inside import colab, paths, semaphores, unattended
 from course.kernel.inside.recorder import Recorder
 from course.kernel.inside.shell import create_shell
-from course.kernel.libraries import OUR_PACKAGES
+from course.kernel.libraries import OUR_PACKAGES, PRIVATE_FOLDERS
 from course.kernel.messages import (
     ANSWER_MB,
     MB,
+    TEXT_CHARACTERS,
     Call,
     Failure,
     Reply,
@@ -34,7 +34,6 @@ from course.kernel.messages import (
 )
 from course.kernel.scratch import Scratch
 
-MESSAGE_CHARACTERS = 2000
 SEED = 0
 
 
@@ -42,6 +41,9 @@ class Server:
     def __init__(self) -> None:
         self._recorder = Recorder()
         self._shell = create_shell(self._recorder)
+        # Only now: matplotlib and pandas set themselves up for the shell that they find.
+        from course.kernel.inside.figures import Figures
+
         self._figures = Figures(self._shell)
         self._functions: dict[str, dict[str, Any]] = {}
         unattended.install(self._shell, self._recorder.note)
@@ -49,9 +51,8 @@ class Server:
     def rehearse(self, cells: list[str]) -> None:
         """Run some cells, and leave no trace of them but warm caches."""
         for source in cells:
-            self._answer(Request("", Run(source, figures=True), MB))
+            self._answer(Request("", Run(source, 1, figures=True), MB))
         self._shell.reset()
-        self._figures.close_font_files()
 
     def serve(self, scratch: Scratch, requests: int, replies: int) -> NoReturn:
         for pipe in (requests, replies):
@@ -75,6 +76,7 @@ class Server:
             confinement.apply_limits(start.limits)
             if start.confined:
                 confinement.confine(scratch.root)
+                semaphores.install()
         except OSError as error:
             return Failure(type(error).__name__, f"it could not be confined ({error})")
         released = paths.install(scratch, start.files, self._recorder.note)
@@ -90,7 +92,10 @@ class Server:
 
     def _move_in(self, scratch: Scratch) -> None:
         os.chdir(scratch.lab)
-        sys.path.append("")
+        # As in Jupyter, the lab's own modules come before installed ones, such as our `helpers`.
+        installed = [n for n, entry in enumerate(sys.path) if entry.endswith("-packages")]
+        sys.path.insert(min(installed, default=0), "")
+        os.environ.pop(PRIVATE_FOLDERS, None)
         tempfile.tempdir = str(scratch.temporary)
         os.environ.update(HOME=str(scratch.root), TMPDIR=tempfile.tempdir)
         os.environ["MPLCONFIGDIR"] = tempfile.tempdir
@@ -108,18 +113,18 @@ class Server:
             failure = self._describe(error)
         outputs, cut, notes = self._recorder.end()
         if isinstance(request.work, Call):
-            return Reply(request.token, failure, answer=answer)
-        return Reply(request.token, failure, outputs, cut, notes)
+            outputs, cut = [], False
+        return Reply(request.token, failure, outputs, cut, notes, answer)
 
     def _do(self, work: Work) -> str:
-        self._figures.wanted = isinstance(work, Test) or (isinstance(work, Run) and work.figures)
-        match work:
-            case Run():
-                self._shell.run_cell(work.source, store_history=True).raise_error()
-            case Test():
-                self._shell.run_test(work.source)
-            case Call():
-                return self._call(work)
+        if isinstance(work, Call):
+            self._figures.wanted = False
+            return self._call(work)
+        self._figures.wanted = isinstance(work, Test) or work.figures
+        self._shell.execution_count = work.execution_count
+        if isinstance(work, Test):
+            return self._shell.run_test(work.source)[:TEXT_CHARACTERS]
+        self._shell.run_cell(work.source, store_history=True).raise_error()
         return ""
 
     def _call(self, call: Call) -> str:
@@ -138,7 +143,7 @@ class Server:
             message = str(error)
         except BaseException:
             message = ""
-        return Failure(name, self._recorder.anonymise(message[:MESSAGE_CHARACTERS]))
+        return Failure(name, self._recorder.anonymise(message)[:TEXT_CHARACTERS])
 
 
 @contextlib.contextmanager

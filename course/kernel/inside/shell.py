@@ -5,16 +5,19 @@ Without sockets there are no threads, so a ready kernel can be forked, and it ne
 
 import ast
 import contextlib
+import inspect
 import logging
 import sys
-from builtins import compile, exec  # noqa: UP029 (a cell may replace the ones in builtins)
+from builtins import compile, eval, repr
 from collections.abc import Iterator
-from types import TracebackType
+from types import CodeType, TracebackType
 from typing import Any
 
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.zmqshell import ZMQInteractiveShell
+from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.compilerop import CachingCompiler
+from IPython.core.displayhook import DisplayHook
 from IPython.core.inputtransformer2 import TransformerManager
 from jupyter_client.session import Session
 from traitlets.config import Config
@@ -52,13 +55,15 @@ class GradingZMQShell(ZMQInteractiveShell):
         """IPython would keep a second, unlimited copy of all that is printed."""
         return contextlib.nullcontext()
 
-    def run_test(self, source: str) -> None:
-        """Run `source` itself, whatever hooks earlier cells have set, and raise if it fails."""
+    def run_test(self, source: str) -> str:
+        """Run `source` itself, whatever hooks earlier cells have set, and raise if it fails.
+
+        Gives the value of its last line as a notebook shows it, or "" if it has none.
+        """
         errors = self.recorder.errors
-        self.execution_count += 1
-        with self._without_hooks(), self.builtin_trap, self.display_trap:
+        with self._without_hooks():
             try:
-                self._execute(source)
+                value = self._execute(source)
             except BaseException:
                 with contextlib.suppress(Exception):
                     ZMQInteractiveShell.showtraceback(self)
@@ -67,16 +72,27 @@ class GradingZMQShell(ZMQInteractiveShell):
                 self.events.trigger("post_execute")
         if self.recorder.errors > errors:  # A cell magic showed an exception and went on.
             raise getattr(sys, "last_value", AssertionError("The test showed an error."))
+        return (
+            ""
+            if value is None or DisplayHook.semicolon_at_end_of_expression(source)
+            else repr(value)
+        )
 
-    def _execute(self, source: str) -> None:
+    def _execute(self, source: str) -> object:
         python = TransformerManager().transform_cell(source)
-        name = self.compile.cache(python, self.execution_count - 1, raw_code=source)
-        body = compile(python, name, "exec", ast.PyCF_ONLY_AST, dont_inherit=True).body
-        # nbgrader reads partial credit from the value of the last line.
-        shown = [body.pop()] if body and isinstance(body[-1], ast.Expr) else []
-        self.history_manager.store_inputs(self.execution_count - 1, python, source)
-        for tree, mode in ((ast.Module(body, []), "exec"), (ast.Interactive(shown), "single")):
-            exec(compile(tree, name, mode, dont_inherit=True, optimize=0), self.user_ns)
+        name = self.compile.cache(python, self.execution_count, raw_code=source)
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        body = compile(python, name, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True).body
+        last = body.pop() if body and isinstance(body[-1], ast.Expr) else None
+        self._evaluate(compile(ast.Module(body, []), name, "exec", flags, True, optimize=0))
+        if last is None:
+            return None
+        return self._evaluate(compile(ast.Expression(last.value), name, "eval", flags, True))
+
+    def _evaluate(self, code: CodeType) -> object:
+        value = eval(code, self.user_ns)
+        awaits = code.co_flags & inspect.CO_COROUTINE
+        return get_asyncio_loop().run_until_complete(value) if awaits else value
 
     @contextlib.contextmanager
     def _without_hooks(self) -> Iterator[None]:

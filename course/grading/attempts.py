@@ -54,6 +54,16 @@ class Attempt:
     """The code of each of its cells that failed, and how."""
     flag: str = ""
 
+    @property
+    def is_late(self) -> bool:
+        """Whether some of it was answered further down the notebook."""
+        return self.stops[-1] > self.settled_at
+
+    @property
+    def may_mislead(self) -> bool:
+        """Whether later tasks may have gone wrong because of this one."""
+        return self.is_late or not self.look.is_exact
+
 
 def extra_test(source: str) -> str:
     """What an instructor has added to a test cell beside our two calls, such as an assert."""

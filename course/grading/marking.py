@@ -139,7 +139,6 @@ def _plain_result(run: CellRun, missing_package: str, common: dict[str, Any]) ->
 def _write_mark(cell: NotebookNode, result: TaskResult) -> None:
     """Leave the marker our reasons, and nbgrader a number that it reads as the points."""
     lines = [f"[{v.outcome}] {v.label}: {v.message}" for v in result.verdicts]
-    lines += [f"Please look: {result.flag}"] if result.flag else []
     kept = [
         output
         for output in cell.outputs

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from course.labcheck.scheme import Scheme, Task
     from course.tasks import Lab
 
-_MARKING_CODE = ("labcheck", "kernel", "grading")
+_MARKING_CODE = ("labcheck/*.py", "kernel/**/*.py", "grading/**/*.py", "*.py")
 _TWIN_TRIES = 4
 
 
@@ -47,7 +47,7 @@ def lab_fingerprint(workspace: Workspace, lab: str) -> str:
     """Changes with anything, other than the submission, that could change a mark."""
     package = Path(keys.__file__).parent
     paths = files_under(workspace.source(lab))
-    paths += [path for part in _MARKING_CODE for path in sorted((package / part).glob("*.py"))]
+    paths += [path for pattern in _MARKING_CODE for path in sorted(package.glob(pattern))]
     if key := keys.key_path(workspace, lab):
         paths += [key, *sorted(keys.helpers_folder().glob("*.py"))]
     libraries = sorted(p.name for p in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))

@@ -57,7 +57,7 @@ def _carry_mistakes(attempts: list[Attempt]) -> None:
 
 
 def _may_follow_through(attempts: list[Attempt]) -> list[Attempt]:
-    flawed = [number for number, attempt in enumerate(attempts) if not attempt.look.is_exact]
+    flawed = [number for number, attempt in enumerate(attempts) if attempt.may_mislead]
     later = attempts[flawed[0] + 1 :] if flawed else []
     return [
         attempt for attempt in later if attempt.own_cells and fraction_earned(attempt.verdicts) < 1
@@ -142,9 +142,9 @@ def _follow_through(attempt: Attempt, twin: _TwinRun) -> None:
     causes = [
         f'"{earlier.task.title}"'
         for earlier in twin.repaired
-        if earlier.test_at < attempt.test_at and not earlier.look.is_exact
+        if earlier.test_at < attempt.test_at and earlier.may_mislead
     ]
-    if not causes or attempt.stops[-1] > attempt.settled_at:
+    if not causes or attempt.is_late:
         return
     message = f"{FOLLOWS} an earlier task ({' or '.join(causes[:3])})."
     for place, (on_twin, unchanged) in enumerate(comparison):

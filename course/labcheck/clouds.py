@@ -85,7 +85,8 @@ def _jittered(drawn: Cloud, cloud: Cloud) -> bool:
         on_levels = np.isin(drawn[axis].round(9), levels).mean() > 0.5
         if 1 < len(levels) <= _MOST_LEVELS and not on_levels:
             reach[axis] = float(np.median(np.diff(levels)))
-    if reach == _precision(cloud):
+    shift = np.abs(drawn.mean(axis=1) - cloud.mean(axis=1))
+    if reach == _precision(cloud) or (shift > 0.3 * np.array(reach)).any():
         return False
     if _unmatched(drawn, cloud, reach)[0] <= 0.1 * cloud.shape[1]:
         return True

@@ -48,7 +48,7 @@ _HELP = (
     ),
     (
         "TypeError",
-        r"'NoneType'",
+        r"NoneType",
         "",
         "A value is `None`. Is a function still unfinished, or missing its `return`?",
     ),

@@ -135,7 +135,8 @@ class Criterion(ABC):
         for slip in self.mistakes:
             if self.is_exactly(answer, slip.value) and not self.passes_for_right(slip.value):
                 return self._slipped(slip)
-        for accepted in (Alternative(self.right), *self.also):
+        right_ones = [Alternative(self.right), *self.also]
+        for accepted in sorted(right_ones, key=lambda one: not self.is_exactly(answer, one.value)):
             if self.matches(answer, accepted.value, accepted.rtol):
                 message = f"Right. {accepted.note}".strip()
                 return self.verdict(
@@ -199,13 +200,16 @@ class Expression(Criterion, _Evaluated):
         return [] if self.typed else observations[0].get("values", [])
 
     def judge(self, observations: list[Observation]) -> list[Verdict]:
+        found = observations[0]
+        # A student's function could hand its unseen inputs back, as its result or in an error.
+        if self.unseen and found["found"] == "error":
+            found = found | {"message": "..."}
         try:
-            if observations[0]["found"] != self.reading:
-                raise _not_what_was_asked(observations[0], self.wanted)
+            if found["found"] != self.reading:
+                raise _not_what_was_asked(found, self.wanted)
             verdict = self.decide(self.answer(*observations))
         except Unusable as problem:
             verdict = self.verdict(problem.outcome, str(problem))
-        # A student's function could hand its unseen inputs back as its result.
         return [replace(verdict, got="") if self.unseen else verdict]
 
 

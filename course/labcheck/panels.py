@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.category import StrCategoryFormatter
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
@@ -33,7 +34,7 @@ def read_panels(figure: Figure) -> list[Panel]:
 
 
 def _one_series(xy: Any, *, dots: bool, joined: bool, endless: bool = False) -> dict[str, Any]:
-    points = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2)
+    points: Any = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2)
     x, y = points[np.isfinite(points).all(axis=1)][:MOST_NUMBERS].T
     return {"x": x.tolist(), "y": y.tolist(), "dots": dots, "joined": joined, "endless": endless}
 
@@ -51,10 +52,24 @@ def _series(axes: Axes) -> Iterator[dict[str, Any]]:
             yield _one_series(xy, dots=dots, joined=joined, endless=endless)
     for collection in axes.collections:
         if isinstance(collection, PathCollection) and collection.get_visible():
-            yield _one_series(collection.get_offsets(), dots=True, joined=False)
+            yield _one_series(
+                _in_data_units(axes, collection.get_offsets()), dots=True, joined=False
+            )
         elif isinstance(collection, LineCollection):
             for segment in collection.get_segments()[:MOST_SERIES]:
                 yield _one_series(segment, dots=False, joined=True)
+
+
+def _in_data_units(axes: Axes, xy: Any) -> Any:
+    """A strip plot draws the values of x at 0, 1, 2, ..., and writes them on its ticks."""
+    formatter = axes.xaxis.get_major_formatter()
+    if not isinstance(formatter, StrCategoryFormatter):
+        return xy
+    x, y = np.asarray(xy, dtype=float).T
+    try:
+        return np.column_stack([np.array(formatter.format_ticks(x.round().tolist()), float), y])
+    except ValueError:
+        return xy
 
 
 def _histograms(axes: Axes) -> Iterator[list[list[float | None]]]:

@@ -18,7 +18,7 @@ _SEQUENCES = (list, tuple, deque, range)
 
 def listed(values: Any) -> list[float | None]:
     """Floats for JSON, which has no NaN or infinity."""
-    array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
+    array: Any = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).ravel()
     plain = array.astype(object)
     plain[~np.isfinite(array)] = None
     return list(plain)

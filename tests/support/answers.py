@@ -100,8 +100,13 @@ class Bench:
                 print(f"The code raised {error!r}", file=sys.stderr)
             return self.tasks[task].judge(probe.observe(task, self.tasks[task].questions()))
 
+    def solved(self):
+        """The namespace once the whole master has run."""
+        self._namespace_before(None)
+        return self._model
+
     def _namespace_before(self, task):
-        while task not in self._before:
+        while task not in self._before and self._done < len(self._cells):
             cell = self._cells[self._done]
             self._done += 1
             if cell.is_answer:
@@ -109,7 +114,7 @@ class Bench:
             if not cell.is_test:
                 with self._running(self._model):
                     exec(cell.source, self._model)
-        return self._before[task]
+        return self._before.get(task)
 
     @contextlib.contextmanager
     def _running(self, namespace):

@@ -1,8 +1,10 @@
 """Due times, extensions and late penalties, from the workspace's `deadlines.toml`."""
 
 import math
+import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -113,17 +115,25 @@ class Deadlines:
             percent,
         )
 
-    def untimed(self) -> list[str]:
-        """Those who may owe a penalty, but cannot be given one for want of a time."""
+    def warnings(self) -> list[str]:
+        """Where the file cannot be applied as the instructor meant."""
+        notes = [f"{FILE_NAME} names '{name}', who has not handed in." for name in self.strangers]
         if not (self.rules.percent_once or self.rules.percent_per_day):
-            return []
-        vouched_for = {
+            return notes
+        on_time = {
             student
             for student, hand_in in self.roster.hand_ins.items()
             if hand_in.system == "Canvas" and not hand_in.late
         }
         students = self.workspace.students(self.lab)
-        return [s for s in students if s not in vouched_for and not self.submitted_at(s)]
+        if untimed := [s for s in students if s not in on_time and not self.submitted_at(s)]:
+            who = ", ".join(untimed) if len(untimed) <= 20 else f"{len(untimed)} students"
+            notes.append(
+                f"No time of handing in is known for {who}, so they have no late penalty. Give "
+                f"the times under [{self.lab}.handed_in] in {FILE_NAME} or, for Moodle, collect "
+                "again with a fresh --sheet."
+            )
+        return notes
 
 
 def read_deadlines(workspace: Workspace, lab: str) -> Deadlines:
@@ -133,14 +143,22 @@ def read_deadlines(workspace: Workspace, lab: str) -> Deadlines:
     try:
         if path.exists():
             _apply(deadlines, tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except (ValueError, msgspec.ValidationError) as error:
+    except UnicodeDecodeError as error:
+        raise CourseError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(
+            f"{path} cannot be read: {error}. Put names and times in straight quotes, and write "
+            'percentages as bare numbers: due = "2026-10-31 22:00", percent_per_day = 10.'
+        ) from error
+    except ValueError as error:
         raise CourseError(f"{path} needs mending: {error}.") from error
     return deadlines
 
 
-def submitted_at(workspace: Workspace, student: str, lab: str) -> datetime | None:
-    """For one student. For a class, ask `read_deadlines(...)` instead."""
-    return read_deadlines(workspace, lab).submitted_at(student)
+def course_zone(workspace: Workspace, lab: str) -> tzinfo | None:
+    with suppress(CourseError):
+        return read_deadlines(workspace, lab).zone
+    return None
 
 
 def _apply(deadlines: Deadlines, document: dict[str, Any]) -> None:
@@ -153,7 +171,15 @@ def _apply(deadlines: Deadlines, document: dict[str, Any]) -> None:
                 + ", ".join(f"[{lab}]" for lab in sorted(labs))
             )
         if title.casefold() == deadlines.lab.casefold():
-            _apply_rules(deadlines, msgspec.convert(section, Rules, strict=False))
+            _apply_rules(deadlines, _rules(title, section))
+
+
+def _rules(title: str, section: object) -> Rules:
+    try:
+        return msgspec.convert(section, Rules, strict=False)
+    except msgspec.ValidationError as error:
+        known = ", ".join(Rules.__struct_fields__)
+        raise ValueError(f"in [{title}]: {error}. A lab's settings are {known}") from error
 
 
 def _apply_rules(deadlines: Deadlines, rules: Rules) -> None:
@@ -167,14 +193,23 @@ def _apply_rules(deadlines: Deadlines, rules: Rules) -> None:
             if person.extension:
                 granted[student] += [due, _time(f"{student}'s extension", person.extension, zone)]
     names = _Names(deadlines, owners)
-    for name, value in rules.extensions.items():
+    for name, value in _by_name(rules.extensions):
         if (until := _time(name, value, zone)) < due:
             raise ValueError(f"the extension for '{name}' ends before the lab is due")
         for student in names.students(name):
             granted[student].append(until)
     deadlines.extensions = {student: max(times) for student, times in granted.items()}
-    for name, value in rules.handed_in.items():
+    for name, value in _by_name(rules.handed_in):
         deadlines.handed_in |= dict.fromkeys(names.students(name), _time(name, value, zone))
+
+
+def _by_name(table: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    """TOML takes a username with a dot and no quotes for a table inside a table."""
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{rest}", time) for rest, time in _by_name(value))
+        else:
+            yield name, value
 
 
 class _Names:
@@ -219,12 +254,15 @@ def _zone(name: str) -> tzinfo | None:
 
 
 def _time(what: str, value: object, zone: tzinfo | None) -> datetime:
+    text = str(value)
     try:
-        return instant(str(value), zone)
+        if place := re.search(r" ([A-Za-z]+/[A-Za-z_/-]+)$", text):
+            text, zone = text[: place.start()], _zone(place[1])
+        return instant(text, zone)
     except ValueError as error:
         raise ValueError(
             f'{what} = "{value}" cannot be used, as {error}. Write a time like "2026-10-31 22:00", '
-            'and a line like timezone = "Europe/London" at the top. Put names in quotes'
+            'and a line like timezone = "Europe/London" at the top'
         ) from error
 
 

@@ -61,6 +61,7 @@ def day_comes_first(column: list[str]) -> bool | None:
 def _parse(text: str, day_first: bool | None) -> datetime:
     if numbers := DAY_AND_MONTH.search(text):
         first, second = int(numbers[1]), int(numbers[2])
+        day_first = "." in numbers[0] or day_first
         if day_first is None and first != second and max(first, second) <= 12:
             raise ValueError("the day cannot be told from the month")
     try:

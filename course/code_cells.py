@@ -100,6 +100,18 @@ def _root_name(node: ast.AST) -> set[str]:
     return {node.id} if isinstance(node, ast.Name) else set()
 
 
+def makers(cells: list[CodeCell]) -> dict[str, str]:
+    """For each name that exists only once some task is done, that task."""
+    order = [cell.task for cell in cells]
+    waits_for: dict[str, str] = {}
+    for cell in cells:
+        needed = [waits_for.get(name, "") for name in names_used(cell.source)]
+        latest = max(filter(None, needed), key=order.index, default="")
+        for name in sorted(names_made(cell.source)):
+            waits_for.setdefault(name, cell.task if cell.is_answer else latest)
+    return {name: task for name, task in waits_for.items() if task}
+
+
 def model_solution(cells: list[CodeCell], task: str) -> dict[str, list[str]]:
     """A task's answer cells, after just the cells that they need; and the names to hand over."""
     answers = [cell for cell in cells if cell.is_answer and cell.task == task]

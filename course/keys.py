@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from course.code_cells import code_cells, names_made
+from course.code_cells import code_cells, makers
 from course.errors import CourseError
 from course.files import write_atomically
 from course.labcheck import CHECKS_FILE
@@ -90,18 +90,12 @@ def mark_scheme(workspace: Workspace, name: str, tasks: list[Task], stand_in: bo
 
     cells = [cell for master in workspace.masters(name) for cell in code_cells(master)]
     titles = {task.id: task.title for task in tasks}
-    answers = [cell for cell in cells if cell.is_answer and cell.task in titles]
-    given = {made for cell in cells if cell.is_worked for made in names_made(cell.source)}
     return Scheme(
         tasks,
         stand_in,
         worked=[cell_digest(cell.source) for cell in cells if cell.is_worked],
-        answer_cells={cell.id: cell.task for cell in answers if cell.id},
-        makers={
-            made: titles[cell.task]
-            for cell in reversed(answers)
-            for made in sorted(names_made(cell.source) - given)
-        },
+        answer_cells={c.id: c.task for c in cells if c.id and c.is_answer and c.task in titles},
+        makers={name: titles[task] for name, task in makers(cells).items() if task in titles},
     )
 
 

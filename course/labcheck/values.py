@@ -201,6 +201,9 @@ class Table(Expression):
     def matches(self, answer: Observation, target: dict[str, Any], rtol: float | None) -> bool:
         return answer["rows"] == target["rows"] and not self._lacking(answer, target, rtol or 1e-6)
 
+    def is_approximate(self, answer: Observation) -> bool:
+        return not self.matches(answer, self.right, None)
+
     def diagnose(self, answer: Observation) -> Mistake | None:
         if answer["rows"] != self.right["rows"]:
             amount = "many" if answer["rows"] > self.right["rows"] else "few"

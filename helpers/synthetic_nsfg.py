@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from helpers import nsfg
-from helpers.linear import fit_line
+from helpers.bootstrap import robust_slope_error
+from helpers.linear import fit_line, line_inference
 from helpers.multiple import fit_linear
 from helpers.synthetic import STAND_IN_SEED, first_that_fits
 
@@ -85,7 +86,7 @@ def _weights(
     growth = np.interp(weeks, [19, 27, 36, 41], [1, 3, 6.8, 7.9])
     mean = 7.9 + rng.uniform(-0.2, 0.2) + rng.uniform(0.85, 1.15) * (growth - 7.9)
     mean += 0.2 - 0.002 * (age - 31) ** 2 - 0.07 * (order == 1)
-    spread = np.where(weeks < nsfg.TERM_WEEK, 1.45, 1.1) * rng.uniform(0.92, 1.08)
+    spread = np.where(weeks < nsfg.TERM_WEEK, 1.55, 1.1) * rng.uniform(0.92, 1.08)
     noise = rng.logistic(scale=np.sqrt(3) / np.pi, size=len(weeks))  # SD 1, with heavy tails
     return np.clip(mean + spread * noise, 0.5, 13)
 
@@ -109,13 +110,18 @@ def _other_pregnancies(rng: np.random.Generator) -> pd.DataFrame:
 
 
 def _tells_of_length(extract: pd.DataFrame) -> bool:
-    """Survey weights and cleaning barely move the slope, yet by more than rounding would."""
+    """Survey weights and cleaning barely move the slope, yet by more than rounding would.
+
+    The uneven spread makes the classical standard error clearly too small.
+    """
     published = nsfg.usual_lengths(nsfg.live_births(extract, as_published=True))
     cleaned = nsfg.usual_lengths(nsfg.live_births(extract))
     plain, weighted = _slope(published), _slope(published, power=1)
     wrongly_weighted = [_slope(published, power) for power in (-1, 0.5, 2)]
+    points = published["prglngth"], published["totalwgt_lb"]
     return (
-        0.0015 < abs(weighted - plain) < 0.006
+        line_inference(*points).stderr < 0.82 * robust_slope_error(*points)
+        and 0.0015 < abs(weighted - plain) < 0.006
         and 0.0006 < abs(_slope(cleaned) - plain) < 0.004
         and all(abs(slope - weighted) > 0.0007 for slope in wrongly_weighted)
     )

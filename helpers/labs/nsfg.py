@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import stdtrit
 
 import helpers
 from course.tasks import (
@@ -426,10 +427,9 @@ def bootstrap_of(w: Workings, slopes: str, count: int, ends: str, label: str) ->
                 "`np.percentile` counts from 0 to 100, and not from 0 to 1.",
             ),
             Mistake("middle half", percentiles(25, 75), f"That is the middle half. {each_tail}"),
-            Mistake(
-                "classical interval",
-                (f.beta - 1.96 * w.classical_se, f.beta + 1.96 * w.classical_se),
-                EVEN_SPREAD,
+            *(
+                Mistake("classical interval", (f.beta - margin, f.beta + margin), EVEN_SPREAD)
+                for margin in w.classical_se * np.array([1.96, 2, stdtrit(f.n - 2, 0.975)])
             ),
         ],
         hint=f"Take two percentiles of `{slopes}`. {each_tail}",
@@ -469,7 +469,7 @@ def figure(w: Workings) -> list[Value]:
     grid = np.linspace(-4 * sd, 4 * sd, 161)
     normal = np.exp(-((grid / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi))
     slopes = Histogram(
-        {"mean": f.beta, "sd": w.slope_sd},
+        (f.beta, w.slope_sd),
         share=2,
         hint="This panel needs a histogram of `boot_slopes`. Did they pass their check?",
     )
@@ -647,13 +647,25 @@ HEAVY_LB = 12
 NOT_FOR_SIZE = "Being heavy is not the fault: some heavy babies are real. Look at the ounces."
 
 
+def has_code(births: pd.DataFrame) -> pd.Series:
+    return births["birthwgt_oz"].isin(nsfg.NO_ANSWER)
+
+
 @lab.task("audit", "Find the fault", blind=True)
 def audit(w: Workings) -> list[Value]:
-    coded, heavy = w.df["birthwgt_oz"].isin(nsfg.NO_ANSWER), w.df[Y] > HEAVY_LB
-    only_df = "Those are the right codes, but count only among the births in `df`."
+    coded, heavy = has_code(w.df), w.df[Y] > HEAVY_LB
+    only_df = (
+        "The right code, but other births. Count among those in `df`, once it passes its check."
+    )
+    # A typed count cannot be tried on other data, so it follows a slip in `df` by name.
+    in_wrong_df = [
+        Mistake(name, count, only_df, carried=True)
+        for name, births, _ in filter_slips(w)
+        if (count := has_code(births).sum()) not in (0, coded.sum())
+    ]
     slips = [
-        Mistake("before the week filter", len(w.all_weeks) - len(w.clean_all_weeks), only_df),
-        Mistake("among all live births", w.live["birthwgt_oz"].isin(nsfg.NO_ANSWER).sum(), only_df),
+        *in_wrong_df,
+        Mistake("among all live births", has_code(w.live).sum(), only_df),
         Mistake("heavy babies counted", heavy.sum(), NOT_FOR_SIZE),
         Mistake(
             "only the heavy ones",
@@ -684,7 +696,7 @@ def audit(w: Workings) -> list[Value]:
 @lab.task("refit", "Fit the cleaned data", blind=True)
 def refit(w: Workings) -> list[Value]:
     clean = fit(w.clean)
-    coded = w.df["birthwgt_oz"].isin(nsfg.NO_ANSWER)
+    coded = has_code(w.df)
     wrong_fits = [
         ("not cleaned", w.fit, STILL_PUBLISHED),
         ("heavy babies dropped", fit(w.df[w.df[Y] <= HEAVY_LB]), NOT_FOR_SIZE),

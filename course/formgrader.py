@@ -53,15 +53,17 @@ def serve(
     with chdir(workspace.root), _fresh_feedback(workspace, on_problem):
         server = ServerApp.instance()
         server.initialize(arguments)
-        on_ready(f"{server.connection_url}{page}?token={token}")
+        on_ready(f"{server.connection_url}{page}&token={token}")
         server.start()
 
 
 def _first_page(workspace: Workspace, lab: str | None) -> str:
-    if lab is None:
-        return "formgrader/gradebook"
-    masters = workspace.masters(lab)
-    return quote(f"formgrader/gradebook/{lab}/{masters[0].stem if len(masters) == 1 else ''}")
+    """By way of the login page: the formgrader's own pages set a cookie for too narrow a path."""
+    parts = ["/formgrader/gradebook"]
+    if lab is not None:
+        masters = workspace.masters(lab)
+        parts += [lab, masters[0].stem] if len(masters) == 1 else [lab]
+    return f"login?next={quote(quote('/'.join(parts)))}"
 
 
 @contextmanager

@@ -37,10 +37,7 @@ HELD = (
     "so it is on your instructor's list to look at. If you handed in anything other than "
     "this lab's notebook (the .ipynb file), let them know."
 )
-STAND_IN = (
-    "This lab ran on simulated stand-in data, so its figures differ from the real data's "
-    "and say nothing about real people."
-)
+STAND_IN = "This lab ran on simulated data, so its figures differ from those of the real data."
 
 
 def points(value: float) -> str:

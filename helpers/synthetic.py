@@ -181,8 +181,9 @@ def _models_tell_the_story(applicants: pd.DataFrame) -> bool:
             and (fit.p_values["gmat"] < 0.05) == (count == 1)
         ):
             return False
-    # A student who drops one row too many must get a fit too, or that slip has no value to match.
+    # These raise unless a student who drops one row too many gets a fit too.
     fit_logistic({name: values[:-2] for name, values in table.items()}, admitted[:-2])
+    _held_out_chances(applicants.iloc[:-1])
     return True
 
 

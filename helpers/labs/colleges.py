@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 import helpers
 from course.tasks import (
@@ -48,6 +49,7 @@ class Workings:
         self.reg2 = Fit(self.df, ["gmat", "gpa"])
         self.reg3 = Fit(self.df, ["gmat", "gpa", "work_experience"])
         self.p_loo = helpers.leave_one_out(self.df[["gmat"]], self.df["admitted"])
+        self.p_loo_of_train = helpers.leave_one_out(self.train[["gmat"]], self.train["admitted"])
 
     def chance(self, coefficients: Coefficients) -> float:
         """The held-out applicant's probability of admission."""
@@ -93,6 +95,7 @@ LOG_ODDS = "This is z, the log-odds. Can a probability be negative? One step is 
 ODDS = "These are the odds, e to the power z. What must they be divided by?"
 REJECTION = "This is the chance of rejection. Check the sign of z, or which column you took."
 BRACKETS = "Python divides before it adds, so the whole denominator needs brackets round it."
+CONVERTED_TWICE = "`predict` already gives a probability. Only z needs to go through `expit`."
 DECISION = (
     "This is a decision, 0 or 1, and the task asks for the probability behind it. "
     "Do not round it. In scikit-learn, `predict_proba` gives it."
@@ -104,6 +107,10 @@ STALE = (
 AS_PRINTED = (
     "You used the summary's rounded coefficients. A GMAT score multiplies that rounding by "
     "several hundred, so `.params` is safer."
+)
+ONE_MISSING = (
+    "The held-out applicant is missing. Use the whole of `df` here, "
+    "and load it again if you shortened it."
 )
 BARELY_PENALISED = f"With GMAT alone it hardly shows, but take care in the next model: {PENALISED}"
 
@@ -143,22 +150,27 @@ def formula_slips(p: np.ndarray | float) -> list[tuple[str, np.ndarray | float, 
         ("odds", odds, ODDS),
         ("chance of rejection", 1 - p, REJECTION),
         ("denominator without brackets", 2 * odds, BRACKETS),
+        ("converted twice", expit(p), CONVERTED_TWICE),
     ]
 
 
 def probability(name: str, w: Workings, fit: Fit, *other_mistakes: Mistake) -> Number:
+    p = w.chance(fit.right)
     last_trained = helpers.logistic_probability(fit.right, w.train.iloc[-1])
     return Number(
         name,
-        w.chance(fit.right),
+        p,
         atol=5e-4,
         between=(0, 1),
         also=[Alternative(w.chance(fit.as_printed), AS_PRINTED)],
         mistakes=[
-            *(Mistake(slip, w.chance(wrong), hint) for slip, wrong, hint in misfits(fit)),
-            Mistake("straight line", fit.straight_line.predict(w.test), STRAIGHT),
-            Mistake("wrong row held out", last_trained, WRONG_ROW),
-            *(Mistake(*slip) for slip in formula_slips(w.chance(fit.right))),
+            *(
+                Mistake(slip, w.chance(wrong), hint, carried=True)
+                for slip, wrong, hint in misfits(fit)
+            ),
+            Mistake("straight line", fit.straight_line.predict(w.test), STRAIGHT, carried=True),
+            Mistake("wrong row held out", last_trained, WRONG_ROW, carried=True),
+            *(Mistake(*slip) for slip in formula_slips(p)),
             *other_mistakes,
             Mistake(
                 "intercept left out",
@@ -166,6 +178,12 @@ def probability(name: str, w: Workings, fit: Fit, *other_mistakes: Mistake) -> N
                 "This is all but certain, which is suspicious. Does your z include the intercept?",
             ),
             Mistake("decision, not probability", 0, DECISION),
+            Mistake("percentage", 100 * p, "This is a percentage. A probability runs from 0 to 1."),
+            Mistake(
+                "both columns",
+                [1 - p, p],
+                "`predict_proba` gives the chance of a no, then of a yes. Keep just one.",
+            ),
         ],
         hint="Work out z from this model's coefficients and `df_test`, then turn z into p.",
     )
@@ -240,15 +258,21 @@ def fit_gmat(w: Workings) -> list[Value]:
 def curve(w: Workings) -> list[Value]:
     scores = {"gmat": np.linspace(w.train["gmat"].min(), w.train["gmat"].max(), 60)}
     x, p = scores["gmat"], helpers.logistic_probability(w.reg1.right, scores)
+    through_origin = helpers.logistic_probability(w.reg1.no_intercept, scores)
     fitted_curve = Curve(
         (x, p),
+        also=[Alternative((x, 100 * p))],
         mistakes=[
-            Mistake("straight line", (x, w.reg1.straight_line.predict(scores)), STRAIGHT),
+            Mistake(
+                "straight line", (x, w.reg1.straight_line.predict(scores)), STRAIGHT, carried=True
+            ),
+            Mistake("no intercept", (x, through_origin), NO_INTERCEPT, carried=True),
             *(Mistake(slip, (x, wrong), hint) for slip, wrong, hint in formula_slips(p)),
         ],
         hint="Draw the probability from `reg1` at many scores, from the lowest to the highest.",
     )
-    points = Points((w.train["gmat"], w.train["admitted"]))
+    gmat, admitted = w.train["gmat"], w.train["admitted"]
+    points = Points((gmat, admitted), also=[Alternative((gmat, 100 * admitted))])
     return [Plot("the plot", parts=[points, fitted_curve, Labels()])]
 
 
@@ -321,7 +345,7 @@ def even_score(b: Coefficients) -> float:
     return -b["Intercept"] / b["gmat"]
 
 
-@lab.task("odds", "Put the GMAT model into words", blind=True)
+@lab.task("odds", "An odds ratio and a tipping point", blind=True)
 def odds(w: Workings) -> list[Value]:
     b, ratio, even = w.reg1.right, odds_ratio(w.reg1.right), even_score(w.reg1.right)
     later = "These coefficients come from a later model. This task is about `reg1`."
@@ -363,10 +387,15 @@ def odds(w: Workings) -> list[Value]:
                 Mistake(
                     "intercept in the ratio",
                     np.exp(b["Intercept"]) * ratio,
-                    "These are the odds at a score of 50. In a ratio of odds, the intercept cancels.",
+                    "These are the odds at a score of 50. In a ratio, the intercept cancels.",
                 ),
-                Mistake("no intercept", odds_ratio(w.reg1.no_intercept), NO_INTERCEPT),
-                *(Mistake(slip, odds_ratio(other), hint) for slip, other, hint in other_fits),
+                Mistake(
+                    "no intercept", odds_ratio(w.reg1.no_intercept), NO_INTERCEPT, carried=True
+                ),
+                *(
+                    Mistake(slip, odds_ratio(other), hint, carried=True)
+                    for slip, other, hint in other_fits
+                ),
             ],
             hint="Compare the odds, not the probabilities, at two scores 50 points apart.",
         ),
@@ -391,7 +420,10 @@ def odds(w: Workings) -> list[Value]:
                     even + 0.5 / b["gmat"],
                     "It is p that is a half, not z. What are the log-odds at even chances?",
                 ),
-                *(Mistake(slip, even_score(other), hint) for slip, other, hint in other_fits),
+                *(
+                    Mistake(slip, even_score(other), hint, carried=True)
+                    for slip, other, hint in other_fits
+                ),
             ],
             hint="Write down the value of z at even chances, and solve for the score.",
         ),
@@ -424,6 +456,7 @@ def leave_one_out(w: Workings) -> list[Value]:
                     w.p_loo[-1:],
                     "Only the last was kept. Start the list before the loop, and `append` in it.",
                 ),
+                Mistake("training set only", w.p_loo_of_train, ONE_MISSING),
                 Mistake("decision, not probability", (w.p_loo > 0.5).astype(int), DECISION),
                 *(Mistake(*slip) for slip in formula_slips(w.p_loo)),
             ],
@@ -437,6 +470,8 @@ def holdout(w: Workings) -> list[Value]:
     predicted = w.p_loo > 0.5
     accuracy = helpers.accuracy(w.df["admitted"], predicted)
     counts = helpers.confusion_matrix(w.df["admitted"], predicted)
+    with_totals = [[*row, row.sum()] for row in (*counts, counts.sum(axis=0))]
+    of_train = w.train["admitted"], w.p_loo_of_train > 0.5
     return [
         Number(
             "accuracy",
@@ -460,6 +495,9 @@ def holdout(w: Workings) -> list[Value]:
                     0,
                     "A probability never equals 0 or 1. Turn each into a yes or a no first.",
                 ),
+                Mistake(
+                    "training set only", helpers.accuracy(*of_train), ONE_MISSING, carried=True
+                ),
             ],
             hint="Turn each probability into a yes or a no, and compare it with `admitted`.",
         ),
@@ -468,6 +506,7 @@ def holdout(w: Workings) -> list[Value]:
             counts,
             share=3,
             between=(0, len(w.df)),
+            also=[Alternative(with_totals)],
             mistakes=[
                 Mistake(
                     "matrix transposed",
@@ -488,6 +527,12 @@ def holdout(w: Workings) -> list[Value]:
                     "shares, not counts",
                     counts / counts.sum(),
                     "These are shares. The table should count applicants.",
+                ),
+                Mistake(
+                    "training set only",
+                    helpers.confusion_matrix(*of_train),
+                    ONE_MISSING,
+                    carried=True,
                 ),
             ],
             hint="Count each pairing of a real decision (rows) with a predicted one (columns).",

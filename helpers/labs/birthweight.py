@@ -31,6 +31,8 @@ class Fit:
         self.sxx, self.sxy, self.syy = helpers.sums_of_squares(self.x, self.y)
         self.b0, self.b1 = helpers.fit_line(self.x, self.y)
         self.r = helpers.correlation(self.x, self.y)
+        self.swapped = helpers.fit_line(self.y, self.x)
+        self.slope_through_zero = self.x @ self.y / (self.x @ self.x)
 
 
 class Workings:
@@ -140,11 +142,11 @@ def sum_slips(a: np.ndarray, b: np.ndarray) -> list[Mistake]:
 def slope_slips(f: Fit) -> list[Mistake]:
     return [
         Mistake("slope upside down", f.sxx / f.sxy, UPSIDE_DOWN),
-        Mistake("x and y swapped", f.sxy / f.syy, SWAPPED),
+        Mistake("x and y swapped", f.swapped.slope, SWAPPED),
         Mistake("mixed divisors", f.b1 * f.n / (f.n - 1), MIXED_DIVISORS),
         Mistake("slope and intercept swapped", f.b0, POLYFIT_ORDER),
         Mistake("rescaled polynomial", f.b1 * np.ptp(f.x) / 2, RESCALED),
-        Mistake("no intercept", f.x @ f.y / (f.x @ f.x), NO_INTERCEPT),
+        Mistake("no intercept", f.slope_through_zero, NO_INTERCEPT),
     ]
 
 
@@ -152,7 +154,7 @@ def intercept_slips(f: Fit) -> list[Mistake]:
     through_the_means = "At x̄, the line must give ȳ."
     return [
         Mistake("slope upside down", f.my - f.sxx / f.sxy * f.mx, UPSIDE_DOWN),
-        Mistake("x and y swapped", f.mx - f.sxy / f.syy * f.my, SWAPPED),
+        Mistake("x and y swapped", f.swapped.intercept, SWAPPED),
         Mistake("mixed divisors", f.my - f.b1 * f.n / (f.n - 1) * f.mx, MIXED_DIVISORS),
         Mistake("slope and intercept swapped", f.b1, POLYFIT_ORDER),
         Mistake("rescaled polynomial", f.b0 + f.b1 * (f.x.min() + f.x.max()) / 2, RESCALED),
@@ -305,6 +307,8 @@ def predict(w: Workings) -> list[Value]:
             round(f.b0, 2) + round(f.b1, 2) * 21,
             "This comes from a rounded line. The names `b0` and `b1` keep all their digits.",
         ),
+        Mistake("x and y swapped", f.swapped.predict(21), SWAPPED, carried=True),
+        Mistake("no intercept", f.slope_through_zero * 21, NO_INTERCEPT, carried=True),
     ]
     return [
         Number(
@@ -344,8 +348,8 @@ def linregress(w: Workings) -> list[Value]:
     f = w.length
     hint = "`lr` should be the whole result of `linregress`, given the lengths and the weights."
     swapped = "`linregress` takes the column that you know first, then the one to predict."
-    slope = [Mistake("x and y swapped", f.sxy / f.syy, swapped)]
-    intercept = [Mistake("x and y swapped", f.mx - f.sxy / f.syy * f.my, swapped)]
+    slope = [Mistake("x and y swapped", f.swapped.slope, swapped)]
+    intercept = [Mistake("x and y swapped", f.swapped.intercept, swapped)]
     return [
         Number("lr.slope", f.b1, mistakes=slope + wrong_column(w, "b1"), hint=hint),
         Number("lr.intercept", f.b0, mistakes=intercept + wrong_column(w, "b0"), hint=hint),
@@ -398,12 +402,16 @@ def salary(w: Workings) -> list[Value]:
 @lab.task("salary-plot", "Plot the salaries")
 def salary_plot(w: Workings) -> list[Value]:
     f, old = w.salary, w.length
-    old_points = Mistake("old points", (old.x, old.y), "These points are still the babies.")
-    old_line = Mistake(
-        "old fit", (old.b0, old.b1), "This is still the babies' line. Use the salaries' own."
-    )
-    points = Points((f.x, f.y), mistakes=[old_points])
-    fitted = Line((f.b0, f.b1), blind=True, mistakes=[old_line, *line_slips(f)])
+    wrong_points = [
+        Mistake("old points", (old.x, old.y), "These points are still the babies."),
+        Mistake("x and y swapped", (f.y, f.x), SWAPPED, carried=True),
+    ]
+    wrong_lines = [
+        Mistake("old fit", (old.b0, old.b1), "This is still the babies' line.", carried=True),
+        Mistake("x and y swapped", f.swapped, SWAPPED, carried=True),
+    ]
+    points = Points((f.x, f.y), mistakes=wrong_points)
+    fitted = Line((f.b0, f.b1), blind=True, mistakes=wrong_lines + line_slips(f))
     return [Plot("the salary plot", parts=[points, fitted, SALARY_UNITS])]
 
 

@@ -28,6 +28,7 @@ class Workings:
         babies = self.babies = pd.read_csv(folder / "Birthweight.csv")
         self.alone = fit(babies, "Birthweight", "smoker")
         self.adjusted = fit(babies, "Birthweight", "smoker", "Gestation")
+        self.no_intercept = fit_without_intercept(babies, "Birthweight", "smoker", "Gestation")
         self.weeks_alone = fit(babies, "Birthweight", "Gestation")
 
         births = self.births = pd.read_csv(folder / "births.csv")
@@ -117,11 +118,7 @@ def smoker_adjusted(w: Workings) -> list[Value]:
             fit(babies, "Birthweight", "smoker", "Gestation", "product"),
             "In a formula, `*` gives each group a slope of its own. We want parallel lines.",
         ),
-        Mistake(
-            "no intercept",
-            fit_without_intercept(babies, "Birthweight", "smoker", "Gestation"),
-            NO_INTERCEPT,
-        ),
+        Mistake("no intercept", w.no_intercept, NO_INTERCEPT),
     ]
     hint = "Fit it to all the babies, with weight as the outcome and the two predictors."
     return [Model("adjusted", w.adjusted, mistakes=slips, hint=hint)]
@@ -147,6 +144,12 @@ def two_babies(w: Workings) -> list[Value]:
                 "earlier model",
                 w.alone["Intercept"] + w.alone["smoker"] * smoker,
                 "This comes from `alone`, which knows nothing of the weeks.",
+            ),
+            Mistake(
+                "no intercept",
+                w.no_intercept["smoker"] * smoker + w.no_intercept["Gestation"] * 40,
+                NO_INTERCEPT,
+                carried=True,
             ),
         ]
         hint = "Put this baby's two values into the equation of section 2."
@@ -232,7 +235,7 @@ def first_curved(w: Workings) -> list[Value]:
 
 @lab.task("age-curve", "Draw the curve")
 def age_curve(w: Workings) -> list[Value]:
-    ages = np.linspace(w.births["age"].min(), w.births["age"].max(), 100)
+    ages = np.linspace(*w.births["age"].quantile([0.01, 0.99]), 100)  # the rare ends are optional
     later, first = (w.curved.predict({"first": f, "age": ages, "age2": ages**2}) for f in (0, 1))
     slips = [
         Mistake(
@@ -280,7 +283,7 @@ def interval(w: Workings) -> list[Value]:
 
     def end(name: str, quantile: float, quantile_90: float) -> Number:
         slips = [
-            Mistake("square left out", end_of(straight, "first", quantile), STRAIGHT),
+            Mistake("square left out", end_of(straight, "first", quantile), STRAIGHT, carried=True),
             Mistake(
                 "another row",
                 end_of(w.curved, "age", quantile),

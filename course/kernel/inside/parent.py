@@ -67,8 +67,8 @@ def _fork_on_demand(grader: socket.socket, server: "Server | None") -> None:
     kernels: dict[int, tuple[int, Scratch]] = {}
     try:
         while True:
-            for ready in select.select([grader, *kernels], [], [])[0]:
-                if ready is not grader:
+            for ready in select.select([grader.fileno(), *kernels], [], [])[0]:
+                if ready in kernels:
                     _end(ready, *kernels.pop(ready))
                     continue
                 message, descriptors, _, _ = socket.recv_fds(grader, 1, 3)

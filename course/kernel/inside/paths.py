@@ -12,6 +12,7 @@ import urllib.parse
 import urllib.request
 import urllib.response
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -92,16 +93,13 @@ def _file_name(spelling: str) -> str:
 
 
 def install(scratch: Scratch, names: list[str], note: Callable[[str], None]) -> Released:
-    import numpy.lib._datasource
-    import pandas.io.common
-
     released = Released(scratch, names, note)
     _wrap(io, "open", released.redirect)
     vars(builtins)["open"] = io.open
     get_ipython().user_ns.pop("open", None)
     # These look at a path, or fetch a URL, before they open anything.
-    _wrap(numpy.lib._datasource, "open", released.redirect)
-    _wrap(pandas.io.common, "_get_filepath_or_buffer", released.redirect)
+    _wrap(import_module("numpy.lib._datasource"), "open", released.redirect)
+    _wrap(import_module("pandas.io.common"), "_get_filepath_or_buffer", released.redirect)
     _redirect_downloads(released)
     _skip_foreign_folders(released, note)
     return released

@@ -1,4 +1,4 @@
-"""Collects what a cell prints and displays, up to the room that the grader has for it."""
+"""Collects what a cell prints and displays, and the notes for the student."""
 
 import io
 import os
@@ -6,17 +6,13 @@ import re
 import sys
 import threading
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
-
-from course.kernel.messages import MAX_NOTES, Display, Error, Output, Stream, encode
+from course.kernel.inside.transcript import StreamName, Transcript
+from course.kernel.messages import MAX_NOTES, Display, Error, Output
 from course.kernel.scratch import Scratch
 
-StreamName = Literal["stdout", "stderr"]
 DESCRIPTORS: dict[StreamName, int] = {"stdout": 1, "stderr": 2}
-KEPT_WHEN_CUT = 4000
-"""Bytes. A flood keeps only its start, so that later cells still have room."""
 NOTE_CHARACTERS = 400
 
 
@@ -50,21 +46,14 @@ class Recorder:
         return self._place_pattern.sub(lambda match: self._places[match[0]], text)
 
     def begin(self, room: int) -> None:
-        with self._lock:
-            self._room = room
-            self._notes: list[str] = []
-            self._clear()
+        self._transcript = Transcript(room, self.anonymise)
+        self._notes: list[str] = []
 
     def end(self) -> tuple[list[Output], bool, list[str]]:
         """The outputs, whether they were cut short, and the notes."""
         with self._lock:
             self._read_logs()
-            self._close_stream()
-            cut = self._used > self._room
-            outputs = self._outputs
-            if cut:
-                outputs = _beginning(outputs, min(self._room, KEPT_WHEN_CUT))
-            return list(outputs), cut, self._notes
+            return *self._transcript.finish(), self._notes
 
     def note(self, note: str) -> None:
         note = self.anonymise(note)[:NOTE_CHARACTERS]
@@ -74,15 +63,9 @@ class Recorder:
     def write(self, name: StreamName, text: str) -> None:
         if os.getpid() != self._pid:  # A process that the cell forked.
             os.write(DESCRIPTORS[name], text.encode(errors="replace"))
-        elif text and self._used + self._pending_size <= self._room:
+        else:
             with self._lock:
-                if self._clear_before_next:
-                    self._clear()
-                if name != self._pending_name:
-                    self._close_stream()
-                    self._pending_name = name
-                self._pending.append(text[: self._room + 1])
-                self._pending_size += len(text)
+                self._transcript.write(name, text)
 
     def publish(self, kind: str, content: dict[str, Any]) -> None:
         """Take a message of the Jupyter protocol. Those for live widgets have no reader here."""
@@ -91,15 +74,15 @@ class Recorder:
         with self._lock:
             self._read_logs()
             if kind == "clear_output":
-                self._clear_before_next = True
-                if not content.get("wait"):
-                    self._clear()
+                self._transcript.clear(bool(content.get("wait")))
             elif kind == "error":
                 self.errors += 1
                 lines = [self.anonymise(str(line)) for line in content["traceback"]]
-                self._add(Error(content["ename"], self.anonymise(content["evalue"]), lines))
+                self._transcript.add(
+                    Error(content["ename"], self.anonymise(content["evalue"]), lines)
+                )
             elif kind in ("display_data", "execute_result", "update_display_data"):
-                self._add(self._display(kind, content))
+                self._transcript.add(self._display(kind, content))
 
     def _display(self, kind: Any, content: dict[str, Any]) -> Display:
         data = {
@@ -115,52 +98,13 @@ class Recorder:
         display_id = (content.get("transient") or {}).get("display_id") or ""
         return Display(kind, data, sizes, str(display_id))
 
-    def _add(self, output: Output) -> None:
-        if self._clear_before_next:
-            self._clear()
-        self._close_stream()
-        self._keep(output)
-
-    def _keep(self, output: Output) -> None:
-        if self._used <= self._room:
-            self._outputs.append(output)
-            self._used += len(encode(output)) + 1
-
-    def _close_stream(self) -> None:
-        if self._pending:
-            text = "".join(self._pending)
-            lost = self._pending_size - len(text)
-            self._pending, self._pending_size = [], 0
-            self._keep(Stream(self._pending_name, self.anonymise(text)))
-            self._used += lost
-
-    def _clear(self) -> None:
-        self._outputs: list[Output] = []
-        self._pending: list[str] = []
-        self._pending_name: StreamName = "stdout"
-        self._used = self._pending_size = 0
-        self._clear_before_next = False
-
     def _read_logs(self) -> None:
         for name, log in self._logs.items():
             if size := os.fstat(log).st_size:
                 os.lseek(log, 0, os.SEEK_SET)
-                text = os.read(log, min(size, self._room + 1)).decode(errors="replace")
+                text = os.read(log, min(size, self._transcript.room + 1)).decode(errors="replace")
                 os.ftruncate(log, 0)
                 self.write(name, text)
-
-
-def _beginning(outputs: list[Output], room: int) -> list[Output]:
-    kept: list[Output] = []
-    for output in outputs:
-        size = len(encode(output))
-        if size > room:
-            if isinstance(output, Stream) and room:
-                kept.append(msgspec.structs.replace(output, text=output.text[:room] + "\n[cut]\n"))
-            break
-        kept.append(output)
-        room -= size
-    return kept
 
 
 class _Stream(io.TextIOBase):

@@ -9,12 +9,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
 
 from course.kernel import confinement
-from course.kernel.inside import colab, paths, semaphores, unattended
+from course.kernel.inside import colab, paths, unattended, workarounds
 from course.kernel.inside.recorder import Recorder
 from course.kernel.inside.shell import create_shell
 from course.kernel.libraries import OUR_PACKAGES, PRIVATE_FOLDERS
@@ -76,7 +77,7 @@ class Server:
             confinement.apply_limits(start.limits)
             if start.confined:
                 confinement.confine(scratch.root)
-                semaphores.install()
+                workarounds.install()
         except OSError as error:
             return Failure(type(error).__name__, f"it could not be confined ({error})")
         released = paths.install(scratch, start.files, self._recorder.note)
@@ -86,6 +87,8 @@ class Server:
             package = name.partition(".")[0]
             if package == "labcheck":
                 self._functions[name] = dict(vars(module))
+                # Its source is out of reach, and `%autoreload` would complain.
+                module.__file__ = str(scratch.lab / package / Path(str(module.__file__)).name)
             elif package in OUR_PACKAGES:
                 del sys.modules[name]
         return None
@@ -99,6 +102,7 @@ class Server:
         tempfile.tempdir = str(scratch.temporary)
         os.environ.update(HOME=str(scratch.root), TMPDIR=tempfile.tempdir)
         os.environ["MPLCONFIGDIR"] = tempfile.tempdir
+        self._shell.db = type(self._shell.db)(scratch.root / ".ipython")  # For `%cd` and `%store`.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._recorder.capture_descriptors(scratch)
 

@@ -46,7 +46,7 @@ class GradingZMQShell(ZMQInteractiveShell):
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         """There is no screen: `%matplotlib widget`, `notebook` and `qt` all mean `inline`."""
-        return super().enable_matplotlib("inline")
+        return ZMQInteractiveShell.enable_matplotlib(self, "inline")
 
     def enable_gui(self, gui: Any = None) -> None:
         """Nor is there an event loop to join."""
@@ -108,7 +108,7 @@ class GradingZMQShell(ZMQInteractiveShell):
             self.ast_transformers = hooks[2]
 
 
-def create_shell(recorder: Recorder) -> GradingZMQShell:
+def create_shell(recorder: Recorder) -> Any:
     config = Config()
     config.HistoryManager.enabled = False
     RecordedSession.recorder = GradingZMQShell.recorder = recorder
@@ -123,8 +123,9 @@ def create_shell(recorder: Recorder) -> GradingZMQShell:
         shell_class=GradingZMQShell,
     )
     del sys.modules["debugpy"]
-    shell: GradingZMQShell = kernel.shell
+    shell: Any = kernel.shell
     shell.compile = CachingCompiler()  # ipykernel names cells after paths of this machine.
+    shell.extension_manager.load_extension("storemagic")
     shell.set_hook("show_in_pager", _page, 0)
     vars(shell.InteractiveTB)["structured_traceback"] = _structured_traceback
     return shell

@@ -8,13 +8,13 @@ INSTALLED := $(if $(filter .venv/bin,$(BIN)),.venv/installed)
 .PHONY: demo lab test lint examples
 
 demo: $(INSTALLED)
-	$(BIN)/course demo
+	$(BIN)/course demo $(ARGS)
 
 lab: $(INSTALLED)
-	$(BIN)/course lab
+	$(BIN)/course lab $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

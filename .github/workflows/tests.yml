@@ -25,7 +25,7 @@ jobs:
           python-version: "3.11"
       - run: make .venv/installed
       - run: .venv/bin/course data
-      - run: make test ARGS="tests/setup/test_every_lab.py tests/labs"
+      - run: make test TESTS="tests/setup/test_every_lab.py tests/labs"
 
   everything:
     name: Lint and test on stand-ins

@@ -9,7 +9,6 @@ from course.cli.console import console, errors, plain, progress
 
 app = typer.Typer()
 add = typer.Typer(no_args_is_help=True)
-PANEL = "Writing a lab"
 Lab = Annotated[str, typer.Argument(metavar="LAB", help="The lab's name, such as week-5.")]
 
 
@@ -49,7 +48,7 @@ def release(
         raise typer.Exit(1)
 
 
-@app.command(rich_help_panel=PANEL, epilog="Example: course new week-5")
+@app.command(epilog="Example: course new week-5")
 def new(lab: Lab) -> None:
     """Start a lab of your own: a small working notebook, its data and its key."""
     from course.authoring.new import new_lab
@@ -100,4 +99,4 @@ def data(
     console.print(plain(f'List it in {workspace.key(lab)} as DataFile("{path.name}")'))
 
 
-app.add_typer(add, name="add", help="Add a task or a data file to a lab.", rich_help_panel=PANEL)
+app.add_typer(add, name="add", help="Add a task or a data file to a lab.")

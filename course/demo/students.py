@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -62,8 +63,12 @@ class Pupil:
             unfinished = list(self.model)[-rng.randint(1, 3) :]
             return {task: text for task, text in answers.items() if task not in unfinished}
         commonness = [1 / rank for rank in range(1, len(slips) + 1)]
-        chosen = rng.choices(slips, commonness, k=rng.choice((1, 1, 2)))
-        return answers | {slip.task: slip.code for slip in chosen}
+        ranks = rng.choices(range(len(slips)), commonness, k=rng.choice((1, 1, 2)))
+        return answers | self.slips(ranks)
+
+    def slips(self, ranks: Iterable[int]) -> dict[str, str]:
+        chosen = [slip for rank in ranks for slip in self.repertoire.slip[rank : rank + 1]]
+        return {slip.task: slip.code for slip in chosen}
 
     def notebook(self, student: str, answers: dict[str, str]) -> NotebookNode:
         notebook = copy.deepcopy(self.handout)

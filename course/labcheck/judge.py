@@ -235,6 +235,11 @@ def _not_what_was_asked(observation: Observation, wanted: str) -> Unusable:
             return Unusable(f"This is True or False, and should be {wanted}. Look for `==`.")
         case "function":
             return Unusable("This is a function that has not been called. Add `()` to call it.")
+        case "summary":
+            return Unusable(
+                "This is the printed summary. Keep the model itself under this name, "
+                "and call `.summary()` on a line of its own."
+            )
         case "unfitted":
             return Unusable("This model has not been fitted yet. Call its `fit` method.")
     sort = observation.get("type", observation["found"])

@@ -99,20 +99,31 @@ def _comes_from(value: object, library: str) -> bool:
 def read_model(value: Any) -> Observation:
     """The coefficients of a statsmodels or scikit-learn fit, by term."""
     if _comes_from(value, "statsmodels") and hasattr(value, "params"):
-        names, coefficients = list(value.model.exog_names), listed(value.params)
-    elif _comes_from(value, "sklearn") and hasattr(value, "coef_"):
-        coefficients = listed(value.coef_)
-        unnamed = [f"x{number}" for number in range(1, len(coefficients) + 1)]
-        names = list(getattr(value, "feature_names_in_", unnamed))
-        if getattr(value, "fit_intercept", True):
-            names, coefficients = [*names, "Intercept"], coefficients + listed(value.intercept_)
-    elif _comes_from(value, "statsmodels.base") and hasattr(value, "fit"):
+        terms = dict(zip(value.model.exog_names, listed(value.params), strict=False))
+    elif _comes_from(value, "sklearn") and hasattr(value, "n_features_in_"):
+        terms = _sklearn_terms(value)
+    elif _comes_from(value, "statsmodels.iolib"):
+        return {"found": "summary"}
+    elif _comes_from(value, "statsmodels.base") or _comes_from(value, "sklearn"):
         return {"found": "unfitted"}
     else:
-        unfitted = _comes_from(value, "sklearn") and not hasattr(value, "n_features_in_")
-        return {"found": "unfitted"} if unfitted else describe(value)
-    names = ["Intercept" if name == "const" else str(name) for name in names]
-    return {"found": "model", "terms": dict(zip(names, coefficients, strict=False))}
+        return describe(value)
+    named = {"Intercept" if term == "const" else str(term): size for term, size in terms.items()}
+    return {"found": "model", "terms": named}
+
+
+def _sklearn_terms(model: Any) -> dict[str, float | None]:
+    unnamed = [f"x{number + 1}" for number in range(model.n_features_in_)]
+    names = list(getattr(model, "feature_names_in_", unnamed))
+    if hasattr(model, "coef_"):
+        slopes, intercept = listed(model.coef_), listed(model.intercept_)[0]
+    else:
+        # A pipeline may scale its columns. Its predictions give the slopes in the data's units.
+        corners = pd.DataFrame(np.eye(len(names) + 1, len(names), k=-1), columns=names)
+        predicted = np.ravel(getattr(model, "decision_function", model.predict)(corners))
+        slopes, intercept = listed(predicted[1:] - predicted[0]), listed(predicted)[0]
+    terms = dict(zip(names, slopes, strict=False))
+    return terms | {"Intercept": intercept} if getattr(model, "fit_intercept", True) else terms
 
 
 READERS: dict[str, Callable[[Any], Observation]] = {

@@ -153,6 +153,7 @@ def test_tables_are_judged_by_content(judge, form, earns):
         ("LinearRegression().fit(t[['v', 'u']], t.y)", True),
         ("LinearRegression(fit_intercept=False).fit(sm.add_constant(t[['u', 'v']]), t.y)", True),
         ("smf.ols('y ~ u + v', t.rename(columns={'u': 'v', 'v': 'u'})).fit()", False),
+        ("make_pipeline(StandardScaler(), LinearRegression()).fit(t[['v', 'u']], t.y)", True),
         ("smf.ols('y ~ u', t).fit()", False),
         ("smf.ols('y ~ u + v', t)", False),
         ("smf.ols('y ~ u + v', t).fit().summary()", False),
@@ -167,6 +168,8 @@ def test_models_are_read_by_term_name(judge, fit, earns):
     imports = (
         "import statsmodels.api as sm, statsmodels.formula.api as smf\n"
         "from sklearn.linear_model import LinearRegression\n"
+        "from sklearn.pipeline import make_pipeline\n"
+        "from sklearn.preprocessing import StandardScaler\n"
     )
     model = Model("m", {"Intercept": 1, "u": 2, "v": -3})
     assert judge(model, f"{imports}m = {fit}", t=table)[0].earns is earns

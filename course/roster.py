@@ -144,6 +144,11 @@ def find_owners(
     return {student: index.owners(student, roster.hand_ins.get(student)) for student in students}
 
 
+def is_group(hand_in: HandIn | None, owners: list[Person]) -> bool:
+    groups = {"".join(words(group)) for person in owners for group in person.groups}
+    return hand_in is not None and "".join(words(hand_in.label)) in groups
+
+
 def whole_class(workspace: Workspace, lab: str, roster: Roster) -> dict[str, list[Person]]:
     """The owners of each folder, and of the folder that each missing student would have."""
     owners = find_owners(workspace.students(lab), roster)
@@ -157,7 +162,7 @@ def class_list(workspace: Workspace, lab: str) -> dict[str, str]:
     names = {}
     for student, people in whole_class(workspace, lab, roster).items():
         hand_in = roster.hand_ins.get(student)
-        if hand_in and len(people) > 1:
+        if hand_in and is_group(hand_in, people):
             names[student] = f"{hand_in.label} ({'; '.join(p.name or p.student for p in people)})"
         elif people:
             names[student] = people[0].name or student

@@ -21,6 +21,7 @@ from course.files import is_litter
 
 MAX_BYTES = 2 * 1024**3
 MAX_FILES = 20_000
+MAX_NAME = 1000
 ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 ENCRYPTED, UTF8_NAME = 0x1, 0x800
 
@@ -104,6 +105,7 @@ def _entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, zip_name: object) ->
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     faults = {
         "points outside its folder": ".." in parts or re.match(r"/|[A-Za-z]:/", name),
+        f"has a name of over {MAX_NAME} characters": len(name) > MAX_NAME,
         "is a link": stat.S_ISLNK(info.external_attr >> 16),
         "needs a password": info.flag_bits & ENCRYPTED,
         # zipfile unpacks the other methods without bound, whatever size the header gives.
@@ -112,7 +114,9 @@ def _entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo, zip_name: object) ->
     }
     for fault, found in faults.items():
         if found:
-            raise CourseError(f"{zip_name} is refused: '{name}' {fault}. Pack it without that.")
+            raise CourseError(
+                f"{zip_name} is refused: '{name[:200]}' {fault}. Pack it without that."
+            )
     if not parts or name.endswith("/"):
         return None
     modified = mktime((*info.date_time, 0, 0, -1))

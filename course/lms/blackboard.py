@@ -2,7 +2,9 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import takewhile
 
 from course.lms.archive import Entry, shared_folders
 from course.lms.attempt import Attempt
@@ -14,7 +16,7 @@ from course.times import tidy_time
 NAME = "Blackboard"
 IDENTITY = ("Last Name", "First Name", "Username", "Student ID", "Last Access", "Availability")
 COMMENTS = ("Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format")
-STAMPED = re.compile(r"(.+?_.+?)_[^\W\d_]+_(\d{4}(?:-\d\d){5})(?:\.txt|_(.+))")
+STAMPED = re.compile(r"([^_]*_.+?)_[^\W\d_]+_(\d{4}(?:-\d\d){5})(?:\.txt|_(.+))")
 GRADE = re.compile(r"(.*?) ?\[[^\[\]:]*: ?([\d.,]+) ?([^\[\]]*)\] ?\| ?(\d+)")
 NOT_POINTS = ("percentage", "letter", "text", "complete/incomplete")
 
@@ -132,8 +134,8 @@ def _column(grid: Grid, position: int) -> Column | None:
     grade = GRADE.fullmatch(tidy(grid.header[position]))
     if not grade:
         return None
-    following = [tidy(title).casefold() for title in grid.header[position + 1 : position + 5]]
-    has_comments = following == [title.casefold() for title in COMMENTS]
+    following = takewhile(lambda title: "|" not in title, grid.header[position + 1 :])
+    found = replace(grid, header=list(following)).find(*COMMENTS)
     maximum = f"{grade[2]} {grade[3]}" if grade[3].casefold() in NOT_POINTS else grade[2]
-    companions = tuple(range(position + 1, position + 5)) if has_comments else ()
+    companions = tuple(position + 1 + at for at in found.values())
     return Column(grade[4], grade[1], position, maximum, companions)

@@ -8,7 +8,7 @@ from course.errors import CourseError
 from course.lms.archive import Entry
 from course.lms.attempt import Attempt
 from course.lms.sheet import Column, Grid, Sheet, cells, whole_number
-from course.lms.table import Row, tidy
+from course.lms.table import Row, number, tidy
 from course.roster import HandIn, Person, spellings, words
 
 NAME = "Canvas"
@@ -46,7 +46,9 @@ def _read_name(text: str, known: set[str]) -> FileName | None:
     names = []
     for ids in IDS.finditer(text):
         label, late = re.subn("_late$", "", text[: ids.start()], flags=re.IGNORECASE)
-        names.append(FileName(label, bool(late), ids[1], ids[2] or "", ids[3] or ids[4]))
+        # Past the first whole pair of ids, the name is the student's own to choose.
+        if not re.search(r"_\d{3,}_\d+", label):
+            names.append(FileName(label, bool(late), ids[1], ids[2] or "", ids[3] or ids[4]))
     # A group's name and the student's file name may hold numbers too, as in team_1_1234_98765_x.
     return max(names, key=lambda name: (name.user in known, len(name.user) > 2), default=None)
 
@@ -94,8 +96,11 @@ def read_sheet(grid: Grid) -> Sheet | None:
         elif words(row[name_at]) == ["points", "possible"]:
             row[name_at], maxima = "    Points Possible", row
             sheet.preamble.append(row)
-        elif not entries and not row[name_at].strip():
+        elif not entries:
             sheet.preamble.append(row)
+            # The label follows the user's language.
+            if row[name_at].strip() and any(number(cell) for cell in row):
+                row[name_at], maxima = f"    {row[name_at].strip()}", row
     if entries and sorted(words(entries[-1][0].name)) == ["student", "test"]:
         entries.pop()
     sheet.enrol(entries)

@@ -20,7 +20,15 @@ from course.lms.naming import FolderNames
 from course.lms.sheet import Sheet
 from course.lms.systems import open_download, read_sheet, system_attempts
 from course.lms.unpacking import Unpacker
-from course.roster import ClassIndex, HandIn, Roster, load_roster, save_roster, whole_class
+from course.roster import (
+    ClassIndex,
+    HandIn,
+    Roster,
+    is_group,
+    load_roster,
+    save_roster,
+    whole_class,
+)
 from course.workspace import Workspace
 
 
@@ -163,7 +171,7 @@ def _review(workspace: Workspace, lab: str, roster: Roster, collection: Collecti
             remarks.append(f"held: no notebook. Ask for the .ipynb file, and put it in {folder}")
         if roster.people and not people:
             remarks.append("fits no single row of the sheet")
-        if hand_in and len(people) > 1:
+        if is_group(hand_in, people):
             remarks.append(f"a group, marked once for {'; '.join(p.name for p in people)}")
         elif hand_in and people and (remark := canvas.group_remark(hand_in, people[0])):
             remarks.append(remark)

@@ -9,7 +9,7 @@ from course.errors import CourseError
 from course.lms.table import Form, write_table
 from course.marks import Status, StudentMarks, class_marks
 from course.pages.feedback import refresh_feedback
-from course.roster import load_roster, whole_class
+from course.roster import is_group, load_roster, whole_class
 from course.workspace import Workspace
 
 COLUMNS = ("student", "status", "auto_score", "auto_max", "score", "max_score")
@@ -62,14 +62,16 @@ def export_marks(workspace: Workspace, lab: str, out: Path) -> Export:
         for notebook in names
     }
     rows = [[*COLUMNS, *titles.values()]]
-    owners = whole_class(workspace, lab, load_roster(workspace, lab))
+    roster = load_roster(workspace, lab)
+    owners = whole_class(workspace, lab, roster)
     for student in marks:
         scores = {(task.result.notebook, task.result.id): task.score for task in student.tasks}
         totals = (student.auto_score, student.auto_max, student.score, student.max_score)
         figures = [_figure(value) for value in (*totals, *map(scores.get, titles))]
-        members = [person.student for person in owners.get(student.student, [])]
-        for name in members if len(members) > 1 else [student.student]:
-            rows.append([name, student.status, *figures])
+        names, people = [student.student], owners.get(student.student, [])
+        if is_group(roster.hand_ins.get(student.student), people):
+            names = [person.student for person in people]
+        rows += [[name, student.status, *figures] for name in names]
         if student.status != Status.GRADED:
             export.attention.append((student.student, standing(student)))
     write_table(out, rows, Form(line_end="\n"))

@@ -3,7 +3,7 @@
 from course.lms import blackboard, canvas, moodle
 from course.lms.archive import safe_name
 from course.lms.attempt import Attempt
-from course.roster import ClassIndex, HandIn, Person, Roster, find_owners
+from course.roster import ClassIndex, HandIn, Person, Roster, find_owners, is_group
 from course.workspace import Workspace
 
 
@@ -33,7 +33,7 @@ class FolderNames:
         if name is None:
             # A spreadsheet may have dropped the zeros from the front of a Blackboard username.
             from_sheet = len(owners) == 1 and hand_in.system not in ("", blackboard.NAME)
-            from_sheet = from_sheet and hand_in.label not in owners[0].groups
+            from_sheet = from_sheet and not is_group(hand_in, owners)
             name = safe_name(owners[0].student if from_sheet else attempt.student)
             name = self._spelling.setdefault(name.casefold(), name)
         if owners:

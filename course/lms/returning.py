@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from course.errors import CourseError
 from course.lms import blackboard, moodle
 from course.lms.export import Export
 from course.lms.sheet import Column, Sheet
@@ -70,6 +71,13 @@ def add_feedback_text(
     sheet: Sheet, column: Column, returns: list[Return], sent: dict[str, set[str]], export: Export
 ) -> Column:
     """Fill Blackboard's comment columns, adding them if need be. `sent` holds our earlier ones."""
+    first_marks = min(other.position for other in sheet.columns)
+    astray = any(at < first_marks for at in sheet.grid.find(*blackboard.COMMENTS).values())
+    if astray or len(column.companions) not in (0, len(blackboard.COMMENTS)):
+        raise CourseError(
+            f"{sheet.grid.path}: the columns {', '.join(blackboard.COMMENTS)} must all follow "
+            "their column of marks, or comments could be lost. Download the sheet again."
+        )
     if not column.companions:
         width = len(sheet.grid.header)
         sheet.grid.header.extend(blackboard.COMMENTS)

@@ -9,7 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from course.errors import CourseError
+from course.files import is_litter
 from course.lms.archive import Allowance, Entry, safe_name, shared_folders, zip_entries
+from course.submitted import CHECKPOINTS
 
 STUDENT_ZIP_BYTES = 200 * 1024**2
 STUDENT_ZIP_FILES = 2_000
@@ -48,7 +50,7 @@ class Unpacker:
             packed = shutil.move(path, aside)
             try:
                 with zip_entries(Path(packed), path.name) as entries:
-                    files = {entry: entry.parts for entry in entries if not entry.is_litter}
+                    files = {entry: entry.parts for entry in entries if _is_work(entry)}
                     for allowance in (self.own_allowance, self.allowance):
                         allowance.spend(sum(e.size for e in files), len(files), path.name)
                     for entry in files:
@@ -64,7 +66,11 @@ class Unpacker:
 
     def _free_path(self, own_path: tuple[str, ...]) -> Path:
         """No two files share a name, even where letter case does not count."""
-        *folders, name = map(safe_name, own_path[-MAX_FOLDER_DEPTH:])
+        folders = [
+            part if part == CHECKPOINTS else safe_name(part)
+            for part in own_path[-MAX_FOLDER_DEPTH:-1]
+        ]
+        name = safe_name(own_path[-1])
         name = re.sub(r"\.ipynb(\.json|\.txt)?$", ".ipynb", name, flags=re.IGNORECASE)
         parents = {"/".join(folders[: n + 1]).casefold() for n in range(len(folders))}
         if parents & self.taken:
@@ -77,3 +83,8 @@ class Unpacker:
             path = next(others)
         self.taken.add(key)
         return self.folder / path
+
+
+def _is_work(entry: Entry) -> bool:
+    """The grader falls back on a checkpoint when the notebook itself is blank."""
+    return not any(is_litter(part) and part != CHECKPOINTS for part in entry.parts)

@@ -41,6 +41,7 @@ BAD = {
     "points outside": zipped(GOOD | {"../a.ipynb": b""}),
     "points outside its": zipped(GOOD | {"/a.ipynb": b""}),
     "points outside its folder": zipped(GOOD | {"x\\..\\..\\a.ipynb": b""}),
+    "name of over 1000": zipped(GOOD | {"_" * 1001: b""}),
     "is a link": zipped(GOOD | {link("a.ipynb"): b"../source"}),
     "unusual method": zipped(GOOD | {bzip2("a.ipynb"): b"x"}),
     "past the limit": claiming(2**31 + 1, GOOD | {"a.ipynb": b"x"}),

@@ -135,6 +135,19 @@ def test_zips_inside_zips(office, system):
     assert sorted(scores(office).values()) == [1, 2]
 
 
+def test_a_checkpoint_in_a_students_zip_reaches_the_grader(office):
+    files = {"lines/lines.ipynb": ONE, "lines/.ipynb_checkpoints/lines-checkpoint.ipynb": TWO}
+    hand_in(office, "blackboard", [Student(1, {"work.zip": zipped(files)})])
+    folder = office.submitted("student-01", "lines")
+    assert (folder / ".ipynb_checkpoints" / "lines-checkpoint.ipynb").read_bytes() == TWO
+
+
+def test_a_canvas_file_name_cannot_claim_a_classmates_row(office, tmp_path):
+    _, sheet = make_download(tmp_path, "canvas", [Student(1), Student(2)], "Lines")
+    take(office, {"x_1777_500_y_1002_501_a.ipynb": ONE, "01student_1001_502_a.ipynb": TWO}, sheet)
+    assert scores(office) == {"x_1777": 1, "01student_1001": 2}
+
+
 def test_a_folder_of_downloads_is_not_a_class(office):
     inner = zipped(moodle_files([student(1, 1), student(2, 2)], "Lines"))
     with pytest.raises(CourseError, match="Collect that zip by itself"):

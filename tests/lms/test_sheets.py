@@ -132,6 +132,14 @@ def test_a_worksheet_in_german(office, tmp_path):
     )
 
 
+def test_canvas_in_another_language(tmp_path):
+    rows = canvas_rows(CLASS, "Lines")
+    rows[2][0] = "    Mögliche Punkte"
+    sheet = read_sheet(write_rows(tmp_path / "s.csv", rows))
+    assert [column.maximum for column in sheet.columns] == ["10.00", "20.00"]
+    assert sheet.preamble == rows[1:3]
+
+
 def test_canvas_with_split_names(office, tmp_path):
     rows = [
         ["LastName", "FirstName", "ID", "SIS Login ID", "Section", "Lines (456)"],

@@ -127,6 +127,14 @@ def test_blackboards_comment_columns_are_added_if_absent(office, tmp_path):
     assert "5 / 10" in row["Feedback to Learner"]
 
 
+@pytest.mark.parametrize("edit", [lambda row: row[::-1], lambda row: row[:-1]])
+def test_blackboard_comments_parted_from_their_marks(office, tmp_path, edit):
+    hand_in(office, "blackboard", [student(1, 5)])
+    rows = map(edit, ROWS["blackboard"]([student(1, 5, comment="See me")], "Lines"))
+    with pytest.raises(CourseError, match="comments could be lost"):
+        upload(office, write_rows(tmp_path / "s.csv", rows))
+
+
 def test_a_blackboard_username_gets_its_zeros_back(office, tmp_path):
     one = student(1, 5)
     one.login = "00123"

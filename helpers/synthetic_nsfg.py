@@ -30,9 +30,8 @@ UNUSUAL_WEEKS = [19, 22, 22, 23, 24, 24, 25, 25, 26, 26, 26, 26, 26, 45, 45, 46,
 
 def simulate_extract(seed: int = STAND_IN_SEED) -> pd.DataFrame:
     """A made-up table like that of `helpers.nsfg.load_extract`. The same seed gives the same."""
-    return first_that_fits(
-        seed, _pregnancies, lambda drawn: _tells_of_length(drawn) and _tells_of_first_babies(drawn)
-    )
+    stories = (_tells_of_codes, _tells_of_length, _tells_of_first_babies)
+    return first_that_fits(seed, _pregnancies, lambda drawn: all(told(drawn) for told in stories))
 
 
 def _pregnancies(rng: np.random.Generator) -> pd.DataFrame:
@@ -107,6 +106,14 @@ def _other_pregnancies(rng: np.random.Generator) -> pd.DataFrame:
             "finalwgt": _survey_weights(rng, len(outcome)),
         }
     )
+
+
+def _tells_of_codes(extract: pd.DataFrame) -> bool:
+    """Counting the babies over 12 lb does not, by luck, give one of the counts of codes."""
+    births = nsfg.usual_lengths(nsfg.live_births(extract, as_published=True))
+    heavy = births[births["totalwgt_lb"] > 12]
+    counts = len(heavy), heavy["birthwgt_oz"].eq(99).sum()
+    return not any(CODED_USUAL - 1 <= count <= CODED_USUAL + 3 for count in counts)
 
 
 def _tells_of_length(extract: pd.DataFrame) -> bool:

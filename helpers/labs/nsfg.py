@@ -94,6 +94,8 @@ SWAPPED = "x and y have changed places. We predict the weight from the length."
 STILL_PUBLISHED = (
     "This is still the fit with the faulty births in it. Take new arrays from the new table."
 )
+UNROUND = "But something is rounded on the way. Keep every digit, and round only to print."
+OVERWRITTEN = "Check too that no loop has given `x`, `y`, `alpha` or `beta` a new value."
 EVEN_SPREAD = (
     "This is too narrow: it is what you get by assuming the same spread in every week, as the "
     "classical formula and resampled residuals both do. Resample whole births."
@@ -108,11 +110,10 @@ def array(values: np.ndarray) -> str:
 def filter_slips(w: Workings) -> list[tuple[str, pd.DataFrame, str]]:
     """The name, the table and the hint of each wrong way to choose the births."""
 
-    def weighed_as(ounces_per_pound: float) -> pd.DataFrame:
-        weight = w.live["birthwgt_lb"] + (w.live["birthwgt_oz"] / ounces_per_pound)
-        return nsfg.usual_lengths(w.live.assign(**{Y: weight}).query(f"0 < {Y} < 20"))
+    def weighed(weight: pd.Series) -> pd.DataFrame:
+        return nsfg.usual_lengths(w.live.assign(**{Y: weight})[weight.between(0, 20, "neither")])
 
-    pounds = w.live.assign(**{Y: w.live["birthwgt_lb"]}).query(f"0 < {Y} < 20")
+    lb, oz = w.live["birthwgt_lb"], w.live["birthwgt_oz"]
     both_ends = "Weeks 27 and 44 are both included. `<` leaves its end out, and `<=` keeps it."
     ounces = "The weight is the pounds plus the ounces, and a pound has 16 ounces."
     return [
@@ -120,15 +121,17 @@ def filter_slips(w: Workings) -> list[tuple[str, pd.DataFrame, str]]:
         ("strict inequalities", w.df.query(f"27 < {X} < 44"), both_ends),
         ("week 27 left out", w.df.query(f"27 < {X}"), both_ends),
         ("week 44 left out", w.df.query(f"{X} < 44"), both_ends),
-        ("pounds only", nsfg.usual_lengths(pounds), f"The ounces are missing. {ounces}"),
-        ("ounces as pounds", weighed_as(1), f"Each ounce counts as a whole pound here. {ounces}"),
-        ("ounces as tenths", weighed_as(10), f"Each ounce counts as a tenth here. {ounces}"),
+        ("pounds only", weighed(lb), f"The ounces are missing. {ounces}"),
+        ("ounces as pounds", weighed(lb + oz), f"Each ounce counts as a pound here. {ounces}"),
+        ("ounces as tenths", weighed(lb + oz / 10), f"Each ounce counts as a tenth here. {ounces}"),
+        ("pounds divided too", weighed((lb + oz) / 16), "Only the ounces are divided by 16."),
     ]
 
 
 @lab.task("filter", "Choose the births")
 def choose_births(w: Workings) -> list[Value]:
-    unweighed = nsfg.usual_lengths(w.live).eval(f"{Y} = birthwgt_lb + birthwgt_oz / 16")
+    weight = w.live["birthwgt_lb"] + w.live["birthwgt_oz"] / 16
+    unweighed = nsfg.usual_lengths(w.live.assign(**{Y: weight}))
     no_limits = "Some of these weights are blank or impossible. Keep those above 0 and below 20."
     slips = [*filter_slips(w), ("no weight filter", unweighed, no_limits)]
     ahead = (
@@ -141,7 +144,10 @@ def choose_births(w: Workings) -> list[Value]:
             w.df[[X, Y]],
             label="`df`",
             mistakes=[Mistake(name, births[[X, Y]], hint) for name, births, hint in slips],
-            also=[Alternative(w.clean[[X, Y]], ahead)],
+            also=[
+                Alternative(w.clean[[X, Y]], ahead),
+                Alternative(w.df[[X, Y]], UNROUND, rtol=1e-4),
+            ],
             hint="Make the new column first. Then a birth must meet all four conditions.",
         )
     ]
@@ -243,13 +249,21 @@ def predict(w: Workings) -> list[Value]:
             "brackets round the sum", (f.alpha + f.beta) * 39, f"{only_slope} Check your brackets."
         ),
         Mistake(
+            "rounded coefficients",
+            round(f.alpha, 2) + round(f.beta, 2) * 39,
+            "Any rounding of the slope is multiplied by 39. Use the names, which keep every digit.",
+        ),
+        Mistake(
             "mean of the week",
             f.y[f.x == 39].mean(),
             "That is the mean weight of the babies born in week 39. What does the line give?",
         ),
     ]
     hint = "Put the length in place of x in the equation of your line."
-    return [Number("weight_39", f.alpha + f.beta * 39, mistakes=slips, hint=hint)]
+    as_printed = Alternative(round(f.alpha, 4) + round(f.beta, 4) * 39, UNROUND)
+    return [
+        Number("weight_39", f.alpha + f.beta * 39, mistakes=slips, also=[as_printed], hint=hint)
+    ]
 
 
 def fit_panel(f: Fit, label: str) -> Plot:
@@ -259,7 +273,7 @@ def fit_panel(f: Fit, label: str) -> Plot:
         ),
         Mistake("intercept left out", (0, f.beta), "The line's heights need the intercept too."),
     ]
-    hint = "Draw the line of `alpha` and `beta`. Has a later cell given those names new values?"
+    hint = f"Draw the line of `alpha` and `beta`. {OVERWRITTEN}"
     line = Line((f.alpha, f.beta), mistakes=slips, hint=hint)
     return Plot(label, [Points((f.x, f.y)), line, Labels(x=WEEKS, y=POUNDS, share=0.5)])
 
@@ -312,6 +326,7 @@ def residuals(w: Workings) -> list[Value]:
             "residuals",
             w.fit.residuals,
             any_order=True,
+            atol=0.0025,  # room for coefficients as printed, to four decimals
             hint="Get the function right first. Then give it `x`, `y`, `alpha` and `beta`.",
         ),
     ]
@@ -426,6 +441,8 @@ def bootstrap_of(w: Workings, slopes: str, count: int, ends: str, label: str) ->
                 percentiles(0.025, 0.975),
                 "`np.percentile` counts from 0 to 100, and not from 0 to 1.",
             ),
+            Mistake("unequal tails", percentiles(2.5, 95), each_tail),
+            Mistake("unequal tails", percentiles(5, 97.5), each_tail),
             Mistake("middle half", percentiles(25, 75), f"That is the middle half. {each_tail}"),
             *(
                 Mistake("classical interval", (f.beta - margin, f.beta + margin), EVEN_SPREAD)
@@ -457,7 +474,7 @@ def residual_panel(f: Fit, label: str) -> Plot:
         share=2,
         also=[Alternative((fitted, errors))],
         mistakes=[against_y],
-        hint="The residuals go upwards, with the fitted values or the lengths across.",
+        hint=f"The residuals go up, and the fitted values or the lengths across. {OVERWRITTEN}",
     )
     return Plot(label, [points, Labels(x=WEEKS + POUNDS, y=POUNDS, share=0.5)])
 
@@ -551,7 +568,9 @@ def weighted(w: Workings) -> list[Value]:
     not_the_data = "The weights multiply the squared errors. The data themselves stay as they are."
     slips = [
         Mistake(
-            "weights ignored", f.beta, "This is the unweighted slope. Where does `finalwgt` go?"
+            "weights ignored",
+            f.beta,
+            "This is the unweighted slope. Where does `finalwgt` go? (`smf.ols` ignores weights.)",
         ),
         Mistake(
             "weights squared",
@@ -575,6 +594,7 @@ def weighted(w: Workings) -> list[Value]:
             (weights * dx) @ dy / (weights @ dx**2),
             "Nearly: your sums are weighted, but the two means need the weights as well.",
         ),
+        Mistake("x and y swapped", helpers.fit_line(f.y, f.x, weights).slope, SWAPPED),
         Mistake("the intercept", line.intercept, "That is the intercept. We want the slope."),
     ]
     by_resampling = Alternative(
@@ -602,6 +622,7 @@ def clustered(w: Workings) -> list[Value]:
     def grouped_by(clusters: pd.Series) -> float:
         return clustered_slope_error(f.x, f.y, weights, clusters)
 
+    right, by_stratum, by_half = map(grouped_by, (10 * stratum + half, stratum, half))
     errors = helpers.residuals(f.x, f.y, *helpers.fit_line(f.x, f.y, weights))
     spread_ratio = weights @ errors**2 / (weights @ (f.x - np.average(f.x, weights=weights)) ** 2)
     both = "It takes `sest` and `secu_p` together to name a cluster."
@@ -614,12 +635,17 @@ def clustered(w: Workings) -> list[Value]:
             np.sqrt(spread_ratio / (weights.sum() - 2)),
             "`freq_weights` says that you observed millions of births. You observed thousands.",
         ),
-        Mistake("secu_p alone", grouped_by(half), f"`secu_p` is only ever 1 or 2. {both}"),
-        Mistake("sest alone", grouped_by(stratum), f"Each stratum holds two clusters. {both}"),
+        Mistake("secu_p alone", by_half, f"`secu_p` is only ever 1 or 2. {both}"),
+        Mistake("sest alone", by_stratum, f"Each stratum holds two clusters. {both}"),
         Mistake(
             "cluster numbers collide",
             grouped_by(stratum + half),
             "Adding the two columns gives different clusters the same number: 3 + 2 is 4 + 1.",
+        ),
+        Mistake(
+            "two-way clustering",
+            np.sqrt(abs(by_stratum**2 + by_half**2 - right**2)),
+            "Two columns of groups mean two separate groupings. Combine them into one number.",
         ),
         Mistake(
             "weights ignored",
@@ -634,7 +660,7 @@ def clustered(w: Workings) -> list[Value]:
     return [
         Number(
             "se_clustered",
-            grouped_by(10 * stratum + half),
+            right,
             rtol=0.004,  # with or without the small-sample correction
             mistakes=slips,
             also=[full_design],
@@ -666,6 +692,12 @@ def audit(w: Workings) -> list[Value]:
     slips = [
         *in_wrong_df,
         Mistake("among all live births", has_code(w.live).sum(), only_df),
+        Mistake("the code itself", 99, "That is the code: well found. How many births have it?"),
+        Mistake(
+            "every row counted",
+            len(w.df),
+            "That is every birth. `len` of a condition counts its False values too: try `.sum()`.",
+        ),
         Mistake("heavy babies counted", heavy.sum(), NOT_FOR_SIZE),
         Mistake(
             "only the heavy ones",

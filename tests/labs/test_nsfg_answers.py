@@ -104,6 +104,9 @@ VARIANTS = [
         ),
     ),
     ("least-squares", with_slope("dx @ dy / (dx @ dx)") + "\nbeta = round(beta, 4)"),
+    ("filter", births(f"({TOTAL}).round(2)")),
+    ("predict", "weight_39 = round(alpha, 4) + round(beta, 4) * 39"),
+    ("residuals", misses("y - alpha - beta * x", "y - round(alpha, 4) - round(beta, 4) * x")),
     ("predict", "weight_39 = np.polyval([beta, alpha], [39])"),
     ("predict", "weight_39 = round(y.mean() + beta * (39 - x.mean()), 2)"),
     ("fit-plot", "plt.plot(x, y, '.'); plt.plot(x, alpha + beta * x)" + FIT_LABELS),
@@ -207,6 +210,7 @@ MISTAKES = [
     ("filter", births("live.birthwgt_lb"), "pounds only", 0),
     ("filter", births("live.birthwgt_lb + live.birthwgt_oz"), "ounces as pounds", 0),
     ("filter", births("live.birthwgt_lb + live.birthwgt_oz / 10"), "ounces as tenths", 0),
+    ("filter", births("(live.birthwgt_lb + live.birthwgt_oz) / 16"), "pounds divided too", 0),
     ("least-squares", line("return np.polyfit(y, x, 1)[::-1]"), "x and y swapped", 0),
     ("least-squares", line("return np.polyfit(x, y, 1)"), "slope first", 0),
     ("least-squares", with_slope("np.cov(x, y)[0, 1] / np.var(x)"), "mixed divisors", 0),
@@ -231,6 +235,7 @@ MISTAKES = [
         "arguments ignored",
         1 / 2,
     ),
+    ("predict", "weight_39 = round(alpha, 2) + round(beta, 2) * 39", "rounded coefficients", 0),
     ("predict", "weight_39 = beta * 39", "intercept left out", 0),
     ("predict", "weight_39 = alpha * 39 + beta", "slope and intercept swapped", 0),
     ("predict", "weight_39 = (alpha + beta) * 39", "brackets round the sum", 0),
@@ -313,6 +318,7 @@ MISTAKES = [
     ),
     ("bootstrap-1000", resampled(ends="np.percentile(boot_1000, [5, 95])"), "90% interval", 1 / 2),
     ("bootstrap-1000", resampled(ends="np.percentile(boot_1000, [25, 75])"), "middle half", 1 / 2),
+    ("bootstrap-1000", resampled(ends="np.percentile(boot_1000, [2.5, 95])"), "unequal tails", 0.5),
     (
         "bootstrap-1000",
         resampled(ends="np.percentile(boot_1000, [0.025, 0.975])"),
@@ -355,6 +361,7 @@ MISTAKES = [
         0,
     ),
     ("weighted", W + "beta_weighted = np.polyfit(x, y, 1, w=w**0.5)[1]", "the intercept", 0),
+    ("weighted", W + "beta_weighted = np.polyfit(y, x, 1, w=w**0.5)[0]", "x and y swapped", 0),
     ("clustered", "se_clustered = model.fit().bse['prglngth']", "clusters ignored", 0),
     ("clustered", "se_clustered = stats.linregress(x, y).stderr", "classical error", 0),
     (
@@ -365,6 +372,7 @@ MISTAKES = [
     ),
     ("clustered", clustered("df.secu_p"), "secu_p alone", 0),
     ("clustered", clustered("df.sest"), "sest alone", 0),
+    ("clustered", clustered("df[['sest', 'secu_p']]"), "two-way clustering", 0),
     ("clustered", clustered("df.sest + df.secu_p"), "cluster numbers collide", 0),
     ("clustered", clustered("10 * df.sest + df.secu_p", weights="1.0"), "weights ignored", 0),
     ("audit", "n_coded = (live.birthwgt_oz == 99).sum()", "no week filter", 0),
@@ -372,6 +380,8 @@ MISTAKES = [
     ("audit", "n_coded = (y > 12).sum()", "heavy babies counted", 0),
     ("audit", "n_coded = (df[y > 12].birthwgt_oz == 99).sum()", "only the heavy ones", 0),
     ("audit", "n_coded = (df.birthwgt_lb >= 97).sum()", "pounds searched", 0),
+    ("audit", "n_coded = df.birthwgt_oz.max()", "the code itself", 0),
+    ("audit", "n_coded = len(df.birthwgt_oz == 99)", "every row counted", 0),
     ("audit", "n_coded = (df.birthwgt_oz < 16).sum()", "sound births counted", 0),
     ("refit", refitted("df[df.birthwgt_lb < 97]"), "not cleaned", 0),
     ("refit", refitted("df[df.totalwgt_lb <= 12]"), "heavy babies dropped", 0),
@@ -417,8 +427,9 @@ def test_a_slip_is_named_and_costs_its_share(bench, task, code, name, left):
     assert fraction_earned(verdicts) == pytest.approx(left)
 
 
-@pytest.mark.parametrize(("code", "name"), [row[1:3] for row in MISTAKES[:2] + MISTAKES[5:6]])
-def test_a_slope_from_the_wrong_births_points_back_at_them(bench, code, name):
+@pytest.mark.parametrize("name", ["no week filter", "strict inequalities", "pounds only"])
+def test_a_slope_from_the_wrong_births_points_back_at_them(bench, name):
+    code = next(row[1] for row in MISTAKES if row[2] == name)
     arrays = "\nx, y = df.prglngth.to_numpy(), df.totalwgt_lb.to_numpy()\n"
     verdicts = bench.judge("least-squares", code + arrays + bench.solution("least-squares"))
     assert mistakes(verdicts) == {name}
@@ -454,5 +465,5 @@ def test_each_slip_of_the_made_up_class_is_a_named_one(bench):
     assert unnamed == []
 
 
-def test_hints(bench, snapshot):
-    assert hints(bench) == snapshot
+def test_hints(snapshot):
+    assert hints(Bench("nsfg", staged("nsfg", real=False).source("nsfg"))) == snapshot

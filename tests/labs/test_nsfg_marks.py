@@ -26,7 +26,7 @@ def test_a_slip_in_the_first_task_costs_only_that_task():
     results = marked(answers)
     assert points_lost(results) == {"filter": 2}
     for task in ("predict", "bootstrap", "spread", "weighted", "audit", "refit"):
-        assert outcomes(results[task]) == {Outcome.FOLLOW_THROUGH}, task
+        assert Outcome.FOLLOW_THROUGH in outcomes(results[task]), task
     assert not any(result.flag for result in results.values())
 
 

@@ -30,6 +30,7 @@ from helpers.logistic import (
 )
 from helpers.multiple import LinearFit, fit_linear
 from helpers.nsfg import live_births, load_births, load_extract
+from helpers.survey import clustered_slope_error, stratified_slope_error
 from helpers.synthetic import simulate_birthweight, simulate_colleges, simulate_salary
 from helpers.synthetic_nsfg import simulate_extract
 
@@ -41,6 +42,7 @@ __all__ = [
     "LogisticFit",
     "accuracy",
     "bootstrap_slopes",
+    "clustered_slope_error",
     "confusion_matrix",
     "correlation",
     "data_folder",
@@ -67,6 +69,7 @@ __all__ = [
     "simulate_colleges",
     "simulate_extract",
     "simulate_salary",
+    "stratified_slope_error",
     "strength",
     "sums_of_squares",
 ]

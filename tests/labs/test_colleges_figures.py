@@ -117,7 +117,7 @@ def test_what_the_prose_claims(notebook):
     assert comparison["Wrong, of 29"].tolist()[:2] == [8, 4]
     assert_prints_as(comparison["p-value of GMAT"], "0.008 0.29 0.88")
     assert comparison["Probability"].tolist() == pytest.approx(list(PROBABILITIES.values()))
-    assert (comparison["From"] < 0.5).all() and (comparison["To"] > 0.5).all()
+    assert (comparison["95% from"] < 0.5).all() and (comparison["95% to"] > 0.5).all()
     scores = train.groupby("admitted")["gmat"]
     assert (scores.min()[1], scores.max()[0]) == (620, 690)
     assert_prints_as(notebook["reg1"].predict(train.sort_values("gmat").iloc[[0, -1]]), "0.05 0.97")

@@ -46,3 +46,24 @@ def released(tmp_path_factory):
 def workspace(released, tmp_path):
     """A fresh copy of `released`."""
     return Workspace(shutil.copytree(released.root, tmp_path / "workspace"))
+
+
+@pytest.fixture
+def course(capsys, monkeypatch):
+    """Runs `course ARGUMENTS` in this process, and gives its exit status and its output."""
+    from course.cli import main
+
+    def run(*arguments, cwd):
+        monkeypatch.chdir(cwd)
+        monkeypatch.setattr("sys.argv", ["course", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        printed = capsys.readouterr()
+        return ending.value.code, printed.out + printed.err
+
+    return run
+
+
+@pytest.fixture
+def no_real_data(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("COURSE_DATA", str(tmp_path_factory.mktemp("no-data")))

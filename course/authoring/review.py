@@ -48,9 +48,11 @@ class _Review:
         faults, paper = list(check_cells(self._drafts)), None
         try:
             key = keys.load_lab(self._workspace, self._lab)
-            faults += check_against_key(self._drafts, self._lab, key.task_ids if key else [])
-            keys.stage(self._workspace, self._lab)
-            paper = prepare(self._workspace, self._lab)
+            misfits = list(check_against_key(self._drafts, self._lab, key.task_ids if key else []))
+            faults += misfits
+            if key or not misfits:
+                keys.stage(self._workspace, self._lab)
+                paper = prepare(self._workspace, self._lab)
         except (CourseError, Held) as error:
             cure = "The notebook cannot be tried against its key until this is mended."
             faults.append(Finding(f"keys/{self._lab}.py", str(error), cure))

@@ -1,0 +1,44 @@
+import nbformat
+import pytest
+
+from course.authoring.new import add_task, new_lab
+from course.authoring.notebooks import grade_id
+from course.errors import CourseError
+
+
+@pytest.mark.parametrize("name", ["", "../up", "two words", "5", 'a"b', "a\n", "x" * 51])
+def test_names_that_cannot_be_used(author, name):
+    with pytest.raises(CourseError, match="cannot name a lab"):
+        new_lab(author.workspace, name)
+    with pytest.raises(CourseError, match="cannot name a task"):
+        add_task(author.workspace, author.lab, name, 1, written=False)
+
+
+@pytest.mark.parametrize("name", ["week-5", "Week-5", "orphan"])
+def test_new_never_overwrites(author, name):
+    author.workspace.key("orphan").write_text("mine")
+    with pytest.raises(CourseError, match="exists already"):
+        new_lab(author.workspace, name)
+    assert author.workspace.key("orphan").read_text() == "mine"
+
+
+def test_a_task_is_added_after_the_last_and_only_once(author, course):
+    root = author.workspace.root
+    status, printed = course("add", "task", "week-5", "tall-one", "--points", "3", cwd=root)
+    assert status == 0
+    assert "def tall_one(w: Workings)" in printed
+    course("add", "task", "week-5", "why", "--written", cwd=root)
+    notebook = nbformat.read(author.path, as_version=4)
+    nbformat.validate(notebook)
+    points = {grade_id(c): c.metadata.nbgrader.get("points") for c in notebook.cells[-6:]}
+    assert list(points.items()) == [
+        ("tall-one-prompt", None),
+        ("tall-one", None),
+        ("tall-one-test", 3),
+        ("why-prompt", None),
+        ("why", 1),
+        ("summary", None),
+    ]
+    status, printed = course("add", "task", "week-5", "why", cwd=root)
+    assert status == 1
+    assert "has a cell 'why' already" in printed

@@ -261,7 +261,14 @@ class Plot:
         parts = [part.without_answer() if blind or part.blind else part for part in self.parts]
         return replace(self, parts=parts)
 
-    def judge(self, observations: list[Observation]) -> list[Verdict]:
+    def _is_shown_in(self, panel: Panel) -> bool:
+        subject = self.parts[0]
+        return subject.right is not None and subject.matches(panel, subject.right, None)
+
+    def judge(
+        self, observations: list[Observation], others: Sequence["Plot"] = ()
+    ) -> list[Verdict]:
+        """A panel that is one of the task's `others` cannot stand in for this one."""
         found = observations[0]
         if found["found"] != "panels":
             raise ValueError(f"the figures could not be read: {found}")
@@ -273,6 +280,10 @@ class Plot:
             ),
         }
         drawn = [panel | habits for panel in found["panels"] if not _is_empty(panel)]
+        if others:
+            drawn = list(filter(self._is_shown_in, drawn)) or [
+                panel for panel in drawn if not any(other._is_shown_in(panel) for other in others)
+            ]
         nothing = "Not attempted yet: run a cell that draws it."
         best = max(
             (self._judge_panel(panel) for panel in reversed(drawn)),

@@ -31,11 +31,15 @@ class Task:
         return [observations[questions.index(question)] for question in value.questions()]
 
     def judge(self, observations: list[Observation]) -> list[Verdict]:
-        return [
-            verdict
-            for value in self.values
-            for verdict in value.judge(self.findings(value, observations))
-        ]
+        plots = [value for value in self.values if isinstance(value, Plot)]
+        verdicts = []
+        for value in self.values:
+            findings = self.findings(value, observations)
+            if isinstance(value, Plot):
+                verdicts += value.judge(findings, [plot for plot in plots if plot is not value])
+            else:
+                verdicts += value.judge(findings)
+        return verdicts
 
     def public(self) -> "Task":
         shipped = (value.public(self.blind) for value in self.values)

@@ -256,6 +256,12 @@ class Model(Expression):
         return self.matches(value, self.right, None)
 
     def diagnose(self, answer: dict[str, float]) -> Mistake | None:
+        if self.matches(answer, self.right, 0.01):
+            hint = (
+                "Very close, but not the best fit. Check that it uses all the right rows, "
+                "and leave the library's solver at its default: some others stop early."
+            )
+            return Mistake("", None, hint)
         if len(answer) == len(self.right):
             return None
         terms = ", ".join(f"`{term}`" for term in list(answer)[:8])

@@ -5,6 +5,7 @@ after them even if this process is killed. Elsewhere each is a new interpreter.
 """
 
 import contextlib
+import functools
 import multiprocessing.util
 import os
 import signal
@@ -13,7 +14,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from pathlib import Path
@@ -74,7 +74,7 @@ class KernelProcess(ABC):
 
 
 class ForkedKernel(KernelProcess):
-    def __init__(self, warm: bool) -> None:
+    def __init__(self, parent: "Parent") -> None:
         # The parent ends the kernel when the lifeline closes, for whatever reason.
         self._lifeline, far_end = socket.socketpair()
         their_requests, requests = os.pipe()
@@ -85,7 +85,6 @@ class ForkedKernel(KernelProcess):
                 undo.callback(opened.close)
             handed_over = [far_end.detach(), their_requests, their_replies]
             try:
-                parent = _parent(warm)
                 with contextlib.suppress(ConnectionError):
                     socket.send_fds(parent.socket, [b"+"], handed_over)
             finally:
@@ -112,6 +111,19 @@ class ForkedKernel(KernelProcess):
         if not status:  # The parent is gone.
             self.scratch.remove()
         return int(status or -signal.SIGKILL)
+
+
+class ColdKernel(ForkedKernel):
+    """Has a parent to itself. The fork sheds any threads, which confinement would not bind."""
+
+    def __init__(self) -> None:
+        self._parent = Parent("cold")
+        super().__init__(self._parent)
+
+    def _reap(self) -> int:
+        status = super()._reap()
+        self._parent.stop()
+        return status
 
 
 class SpawnedKernel(KernelProcess):
@@ -143,15 +155,15 @@ def _family(pid: int) -> list[psutil.Process]:
 class Parent:
     """The process that kernels are forked from. Pool workers forked from this one share it."""
 
-    def __init__(self, warm: bool) -> None:
+    def __init__(self, role: str) -> None:
         self.socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._home = Scratch.create()
         with theirs:
-            role, log = "warm" if warm else "cold", self._log.fileno()
+            log = self._log.fileno()
             self._process = _interpreter(role, self._home.root, theirs.fileno(), log, log)
         # Unlike atexit, this runs in pool workers too, and only in the process that asked for it.
-        multiprocessing.util.Finalize(None, self._stop, exitpriority=-100)
+        self.stop = multiprocessing.util.Finalize(None, self._stop, exitpriority=-100)
 
     def _stop(self) -> None:
         self.socket.shutdown(socket.SHUT_RDWR)
@@ -167,15 +179,9 @@ class Parent:
         return lines[-1] if lines else "the process that starts kernels was killed"
 
 
-_parents: dict[bool, Parent] = {}
-_starting = threading.Lock()
-
-
-def _parent(warm: bool) -> Parent:
-    with _starting:
-        if warm not in _parents:
-            _parents[warm] = Parent(warm)
-        return _parents[warm]
+@functools.cache
+def _warm_parent() -> Parent:
+    return Parent("warm")
 
 
 def can_fork() -> bool:
@@ -186,18 +192,20 @@ def can_fork() -> bool:
 def warm_up() -> None:
     """Start the warm parent without waiting for it. Processes forked after this share it."""
     if can_fork():
-        _parent(warm=True)
+        _warm_parent()
 
 
 def launch(warm: bool) -> KernelProcess:
     if not can_fork():
         return SpawnedKernel()
+    if not warm:
+        return ColdKernel()
     try:
-        return ForkedKernel(warm)
+        return ForkedKernel(_warm_parent())
     except (ChildProcessError, ConnectionError):
         # Someone may have killed the parent since it was last used. This starts a new one.
-        _parents.pop(warm, None)
-        return ForkedKernel(warm)
+        _warm_parent.cache_clear()
+        return ForkedKernel(_warm_parent())
 
 
 def _interpreter(
@@ -241,6 +249,8 @@ def _environment(home: Path) -> dict[str, str]:
         "NBGRADER_EXECUTION": "autograde",
         PRIVATE_FOLDERS: os.pathsep.join(_private_folders()),
         "JOBLIB_MULTIPROCESSING": "0",
+        "MKL_THREADING_LAYER": "SEQUENTIAL",  # Intel's OpenMP needs /dev/shm.
+        "ARROW_DEFAULT_MEMORY_POOL": "system",  # Its own would reserve half the memory limit.
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         # Keeps matplotlib's list of fonts, which takes seconds to make.
         "MPLCONFIGDIR": str(platformdirs.user_cache_path("regression-course") / "matplotlib"),

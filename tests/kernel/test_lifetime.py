@@ -12,6 +12,7 @@ import pytest
 
 from course.errors import CourseError
 from course.kernel import launch, warm_up
+from course.kernel.inside.preload import REHEARSAL
 from tests.support.kernels import new_session, switch_confinement_off, value
 
 DETACH = """
@@ -63,6 +64,13 @@ def test_every_kernel_starts_alike_warm_cold_or_without_fork(files, monkeypatch)
     assert first_state() == first
 
 
+def test_the_warm_parents_rehearsal_runs(session):
+    """A cell that failed there would go unseen, and leave its cost to every student."""
+    *cells, mistake = [session.run(source) for source in REHEARSAL]
+    assert [cell.failure for cell in cells] == [None] * len(cells)
+    assert mistake.outputs[-1].ename == "KeyError"
+
+
 def test_a_kernel_without_fork_is_restarted_too(monkeypatch):
     as_on_macos(monkeypatch)
     with new_session() as session:
@@ -110,9 +118,9 @@ def test_the_loss_of_the_warm_parent_costs_nothing():
 
 
 def test_a_kernel_that_cannot_start_is_no_students_fault(monkeypatch):
-    monkeypatch.setattr(launch, "_parents", {})
     monkeypatch.setattr(launch, "BOOTSTRAP", "import absent_library")
-    with pytest.raises(CourseError, match=r"could not be started.*absent_library"), new_session():
+    session = new_session(cold=True)
+    with pytest.raises(CourseError, match=r"could not be started.*absent_library"), session:
         pass
 
 

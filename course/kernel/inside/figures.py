@@ -5,6 +5,7 @@ wide margin, and the blank part is cut off.
 """
 
 import base64
+import functools
 import io
 import math
 from typing import Any
@@ -15,6 +16,7 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Bbox
 from PIL import Image
 
@@ -33,6 +35,7 @@ class Figures:
         shell.enable_matplotlib("inline")
         # Any other backend would want a screen, or would show nothing.
         vars(matplotlib)["use"] = vars(plt)["switch_backend"] = _stay_inline
+        _copy_markers_cheaply()
         # This formatter comes before those that `%config` can choose.
         formatters: Any = shell.display_formatter
         formatters.ipython_display_formatter.for_type(Figure, self._show)
@@ -45,6 +48,23 @@ class Figures:
 
 def _stay_inline(*_: Any, **__: Any) -> None:
     pass
+
+
+def _copy_markers_cheaply() -> None:
+    """Each tick deep-copies three markers, which is a tenth of a figure's cost.
+
+    A marker's parts are replaced and never changed, so they can be shared.
+    """
+    original = MarkerStyle.__init__
+
+    @functools.wraps(original)
+    def initialise(style: MarkerStyle, marker: Any, *args: Any, **options: Any) -> None:
+        if isinstance(marker, MarkerStyle) and not args and not options:
+            vars(style).update(vars(marker))
+        else:
+            original(style, marker, *args, **options)
+
+    MarkerStyle.__init__ = initialise  # type: ignore[method-assign,assignment]
 
 
 def render(figure: Figure) -> bytes:

@@ -36,7 +36,7 @@ def main(role: str) -> NoReturn:
         _load(rehearse=False).serve(home, *pipes)
     grader = socket.socket(fileno=0)
     try:
-        _fork_on_demand(grader, _load(rehearse=True) if role == "warm" else None)
+        _fork_on_demand(grader, _load(rehearse=role == "warm"))
     except Exception:
         traceback.print_exc(file=sys.__stderr__)
     finally:
@@ -46,9 +46,11 @@ def main(role: str) -> NoReturn:
 
 def _load(rehearse: bool) -> "Server":
     gc.disable()
-    from course.kernel.inside.preload import load_server
+    from course.kernel.inside.server import Server
 
-    server = load_server(rehearse)
+    server = Server()
+    if rehearse:
+        server.rehearse()
     # A collection in a kernel would write to every object, and so copy every page.
     gc.freeze()
     gc.set_threshold(20_000)
@@ -61,7 +63,7 @@ def _die_with_grader() -> None:
     os._exit(1)
 
 
-def _fork_on_demand(grader: socket.socket, server: "Server | None") -> None:
+def _fork_on_demand(grader: socket.socket, server: "Server") -> None:
     _prctl(PR_SET_CHILD_SUBREAPER, 1)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     kernels: dict[int, tuple[int, Scratch]] = {}
@@ -81,7 +83,7 @@ def _fork_on_demand(grader: socket.socket, server: "Server | None") -> None:
 
 
 def _fork(
-    server: "Server | None", others: list[int], lifeline: int, requests: int, replies: int
+    server: "Server", others: list[int], lifeline: int, requests: int, replies: int
 ) -> tuple[int, Scratch]:
     scratch = Scratch.create()
     pid = os.fork()
@@ -91,7 +93,7 @@ def _fork(
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
             for descriptor in (lifeline, *others):
                 os.close(descriptor)
-            (server or _load(rehearse=False)).serve(scratch, requests, replies)
+            server.serve(scratch, requests, replies)
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
         finally:

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import sys
 import threading
 from pathlib import Path
@@ -23,8 +22,9 @@ class Recorder:
         self._lock = threading.RLock()
         self._pid = os.getpid()
         self._logs: dict[StreamName, int] = {}
-        self._places: dict[str, str] = {}
-        self._place_pattern = re.compile("(?!)")
+        libraries = {*sys.path, sys.prefix, sys.base_prefix, str(Path(__file__).parents[2])}
+        longest_first = sorted(libraries, key=len, reverse=True)
+        self._places = {place: "..." for place in longest_first if len(Path(place).parts) > 2}
         self.begin(0)
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
 
@@ -35,15 +35,13 @@ class Recorder:
             log = os.open(scratch.root / name, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
             os.dup2(log, descriptor)
             self._logs[name] = log
-        libraries = [*sys.path, sys.prefix, sys.base_prefix, str(Path(__file__).parents[2])]
-        self._places = {place: "..." for place in libraries if len(Path(place).parts) > 2}
-        self._places[str(scratch.root)] = "~"
-        longest_first = sorted(self._places, key=len, reverse=True)
-        self._place_pattern = re.compile("|".join(map(re.escape, longest_first)))
+        self._places = {str(scratch.root): "~", **self._places}
 
     def anonymise(self, text: str) -> str:
         """Take out the grading machine's paths."""
-        return self._place_pattern.sub(lambda match: self._places[match[0]], text)
+        for place, shown in self._places.items():
+            text = text.replace(place, shown)
+        return text
 
     def begin(self, room: int) -> None:
         self._transcript = Transcript(room, self.anonymise)

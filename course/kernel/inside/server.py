@@ -9,13 +9,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from importlib import import_module
-from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import msgspec
 
 from course.kernel import confinement
 from course.kernel.inside import colab, paths, unattended, workarounds
+from course.kernel.inside.preload import REHEARSAL, import_labcheck
 from course.kernel.inside.recorder import Recorder
 from course.kernel.inside.shell import create_shell
 from course.kernel.libraries import OUR_PACKAGES, PRIVATE_FOLDERS
@@ -46,12 +46,15 @@ class Server:
         from course.kernel.inside.figures import Figures
 
         self._figures = Figures(self._shell)
-        self._functions: dict[str, dict[str, Any]] = {}
+        self._functions = {name: dict(vars(module)) for name, module in import_labcheck().items()}
+        confinement.prepare()
+        self._own_modules = [name for name in sys.modules if name.split(".")[0] in OUR_PACKAGES]
+        self._store = type(self._shell.db)
         unattended.install(self._shell, self._recorder.note)
 
-    def rehearse(self, cells: list[str]) -> None:
+    def rehearse(self) -> None:
         """Run some cells, and leave no trace of them but warm caches."""
-        for source in cells:
+        for source in REHEARSAL:
             self._answer(Request("", Run(source, 1, figures=True), MB))
         self._shell.reset()
 
@@ -83,14 +86,11 @@ class Server:
         released = paths.install(scratch, start.files, self._recorder.note)
         colab.install(released, self._recorder.note)
         _reseed()
-        for name, module in list(sys.modules.items()):
-            package = name.partition(".")[0]
-            if package == "labcheck":
-                self._functions[name] = dict(vars(module))
-                # Its source is out of reach, and `%autoreload` would complain.
-                module.__file__ = str(scratch.lab / package / Path(str(module.__file__)).name)
-            elif package in OUR_PACKAGES:
-                del sys.modules[name]
+        for name in self._own_modules:
+            del sys.modules[name]
+        for name in self._functions:
+            # Where students have it. Ours is out of reach, and `%autoreload` would complain.
+            sys.modules[name].__file__ = f"{scratch.lab}/{name.replace('.', '/')}.py"
         return None
 
     def _move_in(self, scratch: Scratch) -> None:
@@ -102,7 +102,7 @@ class Server:
         tempfile.tempdir = str(scratch.temporary)
         os.environ.update(HOME=str(scratch.root), TMPDIR=tempfile.tempdir)
         os.environ["MPLCONFIGDIR"] = tempfile.tempdir
-        self._shell.db = type(self._shell.db)(scratch.root / ".ipython")  # For `%cd` and `%store`.
+        self._shell.db = self._store(scratch.root / ".ipython")  # For `%cd` and `%store`.
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._recorder.capture_descriptors(scratch)
 
@@ -127,7 +127,7 @@ class Server:
         self._figures.wanted = isinstance(work, Test) or work.figures
         self._shell.execution_count = work.execution_count
         if isinstance(work, Test):
-            return self._shell.run_test(work.source)[:TEXT_CHARACTERS]
+            return str(self._shell.run_test(work.source))[:TEXT_CHARACTERS]
         self._shell.run_cell(work.source, store_history=True).raise_error()
         return ""
 

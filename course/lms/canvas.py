@@ -96,7 +96,7 @@ def read_sheet(grid: Grid) -> Sheet | None:
         elif words(row[name_at]) == ["points", "possible"]:
             row[name_at], maxima = "    Points Possible", row
             sheet.preamble.append(row)
-        elif not entries:
+        elif not entries and not any(maxima) and not cells(row, found, IDENTITY[len(NAMES) :]):
             sheet.preamble.append(row)
             # The label follows the user's language.
             if row[name_at].strip() and any(number(cell) for cell in row):

@@ -36,10 +36,11 @@ class Filing:
         """Put an attempt in its place. Returns new, replaced, unchanged or older."""
         folder, old = self.workspace.submitted(student, self.lab), self.roster.hand_ins.get(student)
         new = replace(new, digest=content_digest(unpacked))
-        if old and old.system and not new.system:
-            # Work sent by email still goes back through the system.
+        from_system = bool(new.system)
+        if old and old.system and not from_system:
+            # Work sent by email stands in for what the system has, and goes back through it.
             packed = max(old.packed, new.packed)
-            new = replace(old, digest=new.digest, packed=packed, time=new.time, late=False)
+            new = replace(old, digest=new.digest, packed=packed, time=new.time or old.time)
         elif old and canvas.is_anonymous(new):
             new = replace(new, key=old.key, label=old.label)
         if not folder.exists():
@@ -58,7 +59,7 @@ class Filing:
         else:
             self.shelve(student, folder)
             outcome = "replaced"
-            if old and old.time == new.time:
+            if old and from_system and old.time == new.time:
                 # New work at the old time: the sheet is older than the zip.
                 new = replace(new, time="")
         folder.parent.mkdir(parents=True, exist_ok=True)

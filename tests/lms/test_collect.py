@@ -219,6 +219,8 @@ def test_a_notebook_sent_in_place_of_a_pdf_survives(office, tmp_path, system, by
         collect(office, "lines", tmp_path / "Student 01.ipynb")
     hand_in(office, system, pdf)
     assert scores(office) == {name: 1}
+    (office.root / "deadlines.toml").write_text('timezone = "UTC"')
+    assert bool(read_deadlines(office, "lines").submitted_at(name)) == (system != "canvas")
 
 
 def test_work_placed_by_hand_is_kept_when_a_download_replaces_it(office):

@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from course.cli import app
+from course.marks import Status, StudentMarks
 from tests.lms.classroom import uploaded
 from tests.support import tiny_lab
 from tests.support.lms import FILES, FORMS, ROWS, SYSTEMS, Student, make_download
@@ -18,6 +19,13 @@ def course(*arguments):
     result = CliRunner().invoke(app, [str(a) for a in arguments], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.output
+
+
+def test_export_says_when_the_data_are_stand_ins(office, monkeypatch):
+    marks = StudentMarks(student="student-01", lab="lines", status=Status.MISSING, stand_in=True)
+    monkeypatch.setattr("course.lms.export.class_marks", lambda workspace, lab: [marks])
+    monkeypatch.chdir(office.root)
+    assert "stand-in data" in course("export", "lines", "--out", "marks.csv")
 
 
 def feedback(system, office, students):
@@ -80,8 +88,9 @@ def test_from_download_to_upload(tmp_path, monkeypatch, system):
     assert "Which units" in on_time and "deadline" not in on_time
 
     course("export", "tiny", "--out", "marks.csv")
-    assert (office.root / "marks.csv").read_text().splitlines()[:3] == [
-        "student,status,auto_score,auto_max,score,max_score,means,spread,slope,explain",
+    header, *lines = (office.root / "marks.csv").read_text().splitlines()
+    assert header == "student,status,auto_score,auto_max,score,max_score,means,spread,slope,explain"
+    assert [line for line in lines if not line.endswith(",,,,,,,,")] == [
         f"{first},graded,6,6,6,8,2,1,3,2",
         f"{second},graded,3,6,4,8,2,1,0,1",
     ]

@@ -140,6 +140,14 @@ def test_canvas_in_another_language(tmp_path):
     assert sheet.preamble == rows[1:3]
 
 
+def test_a_student_with_no_id_is_not_taken_for_the_maxima(tmp_path):
+    rows = canvas_rows(CLASS, "Lines")
+    rows[3][1] = ""
+    sheet = read_sheet(write_rows(tmp_path / "s.csv", [*rows[:2], *rows[3:]]))
+    assert [column.maximum for column in sheet.columns] == ["", ""]
+    assert sheet.preamble == [rows[1]]
+
+
 def test_canvas_with_split_names(office, tmp_path):
     rows = [
         ["LastName", "FirstName", "ID", "SIS Login ID", "Section", "Lines (456)"],

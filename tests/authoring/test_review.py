@@ -205,7 +205,8 @@ def test_a_cell_that_changes_its_result_when_run_twice(author, code, effect):
     author.insert("intercept-test", cells.worked("again", code))
     problem = author.only_problem()
     assert problem.startswith(
-        f"week-5.ipynb, cell 17, 'again' Run twice, it gives another result: the second run {effect}"
+        "week-5.ipynb, cell 17, 'again' Run twice, it gives another result: "
+        f"the second run {effect}"
     )
     assert "Cure: Students re-run cells. Give the result a new name" in problem
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 import helpers
 from course.tasks import (
+    Alternative,
     DataFile,
     Lab,
     Labels,
@@ -20,6 +21,8 @@ from course.tasks import (
     Word,
 )
 from helpers.datasets import EXPERIENCE, SALARY
+
+FIVE_MADE_UP = {"length": [16, 17, 18, 19, 20], "weight": [4.0, 6.5, 5.5, 6.5, 7.5]}
 
 
 class Fit:
@@ -40,7 +43,10 @@ class Workings:
         self.babies = pd.read_csv(folder / "Birthweight.csv")
         self.length = Fit(self.babies, "length", "Birthweight")
         self.gestation = Fit(self.babies, "Gestation", "Birthweight")
-        self.salary = Fit(pd.read_csv(folder / "Experience-Salary.csv"), EXPERIENCE, SALARY)
+        salaries = pd.read_csv(folder / "Experience-Salary.csv")
+        self.salary = Fit(salaries, EXPERIENCE, SALARY)
+        self.positive_salary = Fit(salaries[salaries[SALARY] > 0], EXPERIENCE, SALARY)
+        self.example = Fit(pd.DataFrame(FIVE_MADE_UP), "length", "weight")
         self.other_x = {
             column: Fit(self.babies, column, "Birthweight")
             for column in ("Gestation", "headcircumference", "mheight")
@@ -65,6 +71,8 @@ FIVE_ROWS = (
     "Only the first five babies are in this. `df.head()` is for looking: "
     "`df = df.head()` throws the other rows away. Load the file again."
 )
+MADE_UP = "This describes the five made-up babies. The task is about all the babies in `df`."
+NEGATIVES = "You left out the negative salaries, which is fair."
 WRONG_COLUMN = "This comes from another column. Which one holds the baby's length?"
 SWAPPED = "The two columns have changed places. The one that you want to predict is y."
 STILL_LENGTH = (
@@ -88,7 +96,10 @@ NO_INTERCEPT = (
 )
 ROOT = "The square root goes over the whole product, so check your brackets."
 
-BABY_UNITS = Labels(x=["in", "inch", "inches"], y=["lb", "lbs", "pound", "pounds"])
+BABY_UNITS = Labels(
+    x=["in", "ins", "inch", "inches", '"'],
+    y=["lb", "lbs", "pound", "pounds", "Ib", "Ibs"],  # in many fonts, l looks like I
+)
 SALARY_UNITS = Labels(
     x=["month", "months", "mo", "mths"],
     y=["thousand", "thousands", "k", "000", "000s", "1000", "1000s"],
@@ -101,6 +112,10 @@ def wrong_column(w: Workings, name: str) -> list[Mistake]:
         Mistake(f"{column} as x", getattr(fit, name), WRONG_COLUMN)
         for column, fit in w.other_x.items()
     ]
+
+
+def made_up(w: Workings, name: str) -> Mistake:
+    return Mistake("the made-up babies", getattr(w.example, name), MADE_UP)
 
 
 def sum_slips(a: np.ndarray, b: np.ndarray) -> list[Mistake]:
@@ -123,6 +138,16 @@ def sum_slips(a: np.ndarray, b: np.ndarray) -> list[Mistake]:
             "shortcut without n",
             raw - a.mean() * b.mean(),
             "Look again at the second form of the formula. What multiplies the means?",
+        ),
+        Mistake(
+            "shortcut inside the sum",
+            raw - n * n * a.mean() * b.mean(),
+            "In the formula's second form, the means come off once, after `np.sum` has closed.",
+        ),
+        Mistake(
+            "inner brackets left out",
+            np.sum(a - a.mean() ** 2) if a is b else np.sum(a - a.mean() * b - b.mean()),
+            "Python squares and multiplies before it subtracts. Put brackets round each deviation.",
         ),
         Mistake(
             "deviations added first",
@@ -202,7 +227,11 @@ def load(w: Workings) -> list[Value]:
 def baby_points(w: Workings) -> Points:
     x, y = w.length.x, w.length.y
     others = [Mistake(f"{name} as x", (f.x, y), WRONG_COLUMN) for name, f in w.other_x.items()]
-    return Points((x, y), mistakes=[Mistake("five rows kept", (x[:5], y[:5]), FIVE_ROWS), *others])
+    return Points(
+        (x, y),
+        mistakes=[Mistake("five rows kept", (x[:5], y[:5]), FIVE_ROWS), *others],
+        hint="These are other points. Plot two whole columns of `df`: length across, weight up.",
+    )
 
 
 @lab.task("scatter", "Plot weight against length")
@@ -227,13 +256,13 @@ def means(w: Workings) -> list[Value]:
         Number(
             "mx",
             f.mx,
-            mistakes=slips(f.x, f.y) + wrong_column(w, "mx"),
+            mistakes=[*slips(f.x, f.y), made_up(w, "mx"), *wrong_column(w, "mx")],
             hint="Print `x`. It should hold the length of every baby in `df`.",
         ),
         Number(
             "my",
             f.my,
-            mistakes=slips(f.y, f.x),
+            mistakes=[*slips(f.y, f.x), made_up(w, "my")],
             hint="Print `y`. It should hold the weight of every baby in `df`.",
         ),
     ]
@@ -255,15 +284,18 @@ def sums(w: Workings) -> list[Value]:
         caret(f.x),
         Mistake("the other mean", np.sum((f.x - f.my) ** 2), other_mean),
         Mistake("x and y swapped", f.syy, SWAPPED),
+        made_up(w, "sxx"),
         *wrong_column(w, "sxx"),
     ]
+    sxy_slips = [made_up(w, "sxy"), *wrong_column(w, "sxy")]
     syy_slips = [
         Mistake("the other mean", np.sum((f.y - f.mx) ** 2), other_mean),
         Mistake("x and y swapped", f.sxx, SWAPPED),
+        made_up(w, "syy"),
     ]
     return [
         Number("sxx", f.sxx, mistakes=sum_slips(f.x, f.x) + sxx_slips, hint=in_steps),
-        Number("sxy", f.sxy, mistakes=sum_slips(f.x, f.y) + wrong_column(w, "sxy"), hint=in_steps),
+        Number("sxy", f.sxy, mistakes=sum_slips(f.x, f.y) + sxy_slips, hint=in_steps),
         Number("syy", f.syy, mistakes=sum_slips(f.y, f.y) + syy_slips, hint=in_steps),
     ]
 
@@ -281,6 +313,7 @@ def line(w: Workings) -> list[Value]:
         Number(
             "b0",
             f.b0,
+            also=[Alternative(f.my - round(f.b1, 3) * f.mx, "Next time, round only at the end.")],
             mistakes=intercept_slips(f) + wrong_column(w, "b0"),
             hint="The intercept is built from the slope and both means. Get those right first.",
         ),
@@ -376,7 +409,7 @@ def salary(w: Workings) -> list[Value]:
     def old_fit(value: float) -> Mistake:
         return Mistake("old fit", value, STILL_LENGTH)
 
-    f, old = w.salary, w.length
+    f, old, positive = w.salary, w.length, w.positive_salary
     hint = "Use every row of the salary file, with experience as x and salary as y."
     return [
         Number(
@@ -384,6 +417,7 @@ def salary(w: Workings) -> list[Value]:
             f.b0,
             blind=True,
             between=(-50, 50),
+            also=[Alternative(positive.b0, NEGATIVES)],
             mistakes=[old_fit(old.b0), *intercept_slips(f)],
             hint=hint,
         ),
@@ -392,16 +426,23 @@ def salary(w: Workings) -> list[Value]:
             f.b1,
             blind=True,
             between=(0, 3),
+            also=[Alternative(positive.b1, NEGATIVES)],
             mistakes=[old_fit(old.b1), *slope_slips(f)],
             hint=hint,
         ),
-        Number("salary_r", f.r, mistakes=[old_fit(old.r), *correlation_slips(f)], hint=hint),
+        Number(
+            "salary_r",
+            f.r,
+            also=[Alternative(positive.r, NEGATIVES)],
+            mistakes=[old_fit(old.r), *correlation_slips(f)],
+            hint=hint,
+        ),
     ]
 
 
 @lab.task("salary-plot", "Plot the salaries")
 def salary_plot(w: Workings) -> list[Value]:
-    f, old = w.salary, w.length
+    f, old, positive = w.salary, w.length, w.positive_salary
     wrong_points = [
         Mistake("old points", (old.x, old.y), "These points are still the babies."),
         Mistake("x and y swapped", (f.y, f.x), SWAPPED, carried=True),
@@ -410,8 +451,15 @@ def salary_plot(w: Workings) -> list[Value]:
         Mistake("old fit", (old.b0, old.b1), "This is still the babies' line.", carried=True),
         Mistake("x and y swapped", f.swapped, SWAPPED, carried=True),
     ]
-    points = Points((f.x, f.y), mistakes=wrong_points)
-    fitted = Line((f.b0, f.b1), blind=True, mistakes=wrong_lines + line_slips(f))
+    points = Points(
+        (f.x, f.y), also=[Alternative((positive.x, positive.y), NEGATIVES)], mistakes=wrong_points
+    )
+    fitted = Line(
+        (f.b0, f.b1),
+        blind=True,
+        also=[Alternative((positive.b0, positive.b1))],
+        mistakes=wrong_lines + line_slips(f),
+    )
     return [Plot("the salary plot", parts=[points, fitted, SALARY_UNITS])]
 
 

@@ -235,7 +235,8 @@ def first_curved(w: Workings) -> list[Value]:
 
 @lab.task("age-curve", "Draw the curve")
 def age_curve(w: Workings) -> list[Value]:
-    ages = np.linspace(*w.births["age"].quantile([0.01, 0.99]), 100)  # the rare ends are optional
+    young, old = w.births["age"].quantile([0.01, 0.99])  # the curve may leave out the rare ages
+    ages = np.linspace(young, old, 100)
     later, first = (w.curved.predict({"first": f, "age": ages, "age2": ages**2}) for f in (0, 1))
     slips = [
         Mistake(
@@ -272,7 +273,7 @@ def peak(w: Workings) -> list[Value]:
     return [Number("peak_age", top, rtol=1e-3, between=(10, 50), mistakes=slips, hint=hint)]
 
 
-@lab.task("interval", "How sure are we?", blind=True)
+@lab.task("interval", "An interval for the gap", blind=True)
 def interval(w: Workings) -> list[Value]:
     def end_of(model: helpers.LinearFit, term: str, quantile: float) -> float:
         freedom = len(w.births) - len(model.coefficients)

@@ -21,6 +21,7 @@ LABELS = "\nplt.xlabel('Length (in)'); plt.ylabel('Weight (lb)')\nplt.show()"
 DOTS = "plt.scatter(df.length, df.Birthweight)"
 LINE = "\nplt.plot(x, b0 + b1 * x)"
 PAY = "months, pay = salaries.iloc[:, 0], salaries.iloc[:, 1]\n"
+POSITIVE = "salaries = salaries[salaries.iloc[:, 1] > 0]\n"
 PAY_DOTS = PAY + "plt.scatter(months, pay)\n"
 PAY_LINE = "plt.plot(months, salary_b0 + salary_b1 * months)"
 PAY_LABELS = "\nplt.xlabel('Experience in months'); plt.ylabel('Salary (1000s)')"
@@ -67,6 +68,7 @@ VARIANTS = [
     ("scatter", labelled("LENGTH IN INCHES", "WEIGHT IN POUNDS")),
     ("scatter", labelled("length, in", "weight [lbs]")),
     ("scatter", labelled("Length (in.) of baby", "Birthweight(lb)")),
+    ("scatter", labelled('Length (")', "Weight (Ib)")),
     ("means", means("np.mean(v)")),
     ("means", means("v.mean()")),
     ("means", means("sum(v) / len(v)")),
@@ -88,6 +90,7 @@ VARIANTS = [
         "s = df.length\nsxx, syy = 41 * s.var(), 41 * df.Birthweight.var()\nsxy = (s - mx) @ y",
     ),
     ("line", line("np.corrcoef(x, y)[0, 1] * y.std() / x.std()")),
+    ("line", line("round(sxy / sxx, 3)")),
     ("line", "b1, b0, *_ = linregress(x, y)"),
     ("line", "b1, b0 = np.polyfit(x, y, 1)"),
     ("line", "b0, b1 = np.polynomial.Polynomial.fit(x, y, 1).convert().coef"),
@@ -128,6 +131,16 @@ VARIANTS = [
         "df = pd.read_csv('Experience-Salary.csv', header=0, names=['e', 's'])\n"
         "salary_b1, salary_b0 = np.polyfit(df.e, df.s, 1)\nsalary_r = df.corr().iloc[0, 1]",
     ),
+    ("salary", POSITIVE + PAY + fitted("salary", "linregress(months, pay)")),
+    (
+        "salary-plot",
+        POSITIVE
+        + PAY_DOTS
+        + fitted("salary", "linregress(months, pay)")
+        + "\n"
+        + PAY_LINE
+        + PAY_LABELS,
+    ),
     ("salary-plot", PAY_DOTS + PAY_LINE + PAY_LABELS),
     ("salary-plot", PAY + "salaries.plot.scatter(0, 1)\n" + PAY_LINE),
     ("salary-plot", PAY_DOTS + PAY_LINE + "\nplt.xlabel('Months'); plt.ylabel('Pay (£1,000)')"),
@@ -148,6 +161,15 @@ MISTAKES = [
     ("scatter", DOTS + "\nplt.show()" + LABELS, "labels after show", 1 / 2),
     ("scatter", DOTS + "\nplt.xlabel = 'Length (in)'", "label assigned, not called", 1 / 2),
     ("means", "df = df.head()\n" + means("v.mean()"), "five rows kept", 0),
+    ("means", means("v.mean()", "five_lengths", "five_weights"), "the made-up babies", 0),
+    (
+        "sums",
+        "x, y = five_lengths, five_weights\n" + sums("(a - a.mean()) @ (b - b.mean())"),
+        "the made-up babies",
+        0,
+    ),
+    ("sums", sums("np.sum(a * b - n * a.mean() * b.mean())"), "shortcut inside the sum", 0),
+    ("sums", "sxx, sxy = sum(x - mx**2), sum(x - mx * y - my)", "inner brackets left out", 0),
     ("means", means("np.median(v)"), "median", 0),
     ("means", means("v.sum()"), "total, not mean", 0),
     ("means", means("v.mean()", "df.Birthweight", "df.length"), "x and y swapped", 0),

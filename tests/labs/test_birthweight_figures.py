@@ -92,7 +92,7 @@ def test_r_is_only_just_moderate(reference, notebook):
 def test_the_five_babies_of_the_picture(notebook):
     five = notebook["five_lengths"], notebook["five_weights"]
     assert helpers.sums_of_squares(*five)[:2] == (10, 7)
-    assert helpers.fit_line(*five) == approx((-7, 0.7))
+    assert helpers.fit_line(*five) == approx((-6.6, 0.7))
     assert notebook["on_line"] == approx(helpers.fit_line(*five).predict(five[0]))
 
 

@@ -43,7 +43,7 @@ def marked(answers):
                 "interval": "ci_lo, ci_hi = curved.conf_int().iloc[1]",
             },
             {"first-curved": 4},
-            ["peak", "interval"],
+            ["interval"],
         ),
         (
             {

@@ -12,7 +12,7 @@ from course.errors import CourseError
 from course.pages.feedback import refresh_feedback
 from course.workspace import Workspace
 
-POLL_SECONDS = 1
+QUIET_SECONDS = 2
 
 
 def serve(
@@ -32,6 +32,7 @@ def serve(
             "so there is nothing to mark yet. Run `course grade` first."
         )
     from jupyter_server.serverapp import ServerApp
+    from tornado.ioloop import IOLoop
 
     # nbgrader runs its helper programs by bare name.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
@@ -53,7 +54,8 @@ def serve(
     with chdir(workspace.root), _fresh_feedback(workspace, on_problem):
         server = ServerApp.instance()
         server.initialize(arguments)
-        on_ready(f"{server.connection_url}{page}&token={token}")
+        address = f"{server.connection_url}{page}&token={token}"
+        IOLoop.current().add_callback(on_ready, address)  # by then, the server is listening
         server.start()
 
 
@@ -75,9 +77,13 @@ def _fresh_feedback(workspace: Workspace, on_problem: Callable[[str], None]) -> 
         for lab in workspace.labs():
             refresh_feedback(workspace, lab)
 
-    def watch(seen: list[int]) -> None:
-        while not finished.wait(POLL_SECONDS):
-            if seen != (seen := _last_changed(workspace)):
+    def watch(refreshed: int) -> None:
+        seen = refreshed
+        while not finished.wait(QUIET_SECONDS):
+            before, seen = seen, _last_changed(workspace)
+            # Waiting for a lull keeps this work away from the marker's click on "Next".
+            if seen == before != refreshed:
+                refreshed = seen
                 try:
                     refresh()
                 except (CourseError, OSError) as error:
@@ -93,6 +99,5 @@ def _fresh_feedback(workspace: Workspace, on_problem: Callable[[str], None]) -> 
     refresh()
 
 
-def _last_changed(workspace: Workspace) -> list[int]:
-    files = (workspace.gradebook, workspace.gradebook.with_suffix(".db-wal"))
-    return [file.stat().st_mtime_ns for file in files if file.exists()]
+def _last_changed(workspace: Workspace) -> int:
+    return workspace.gradebook.stat().st_mtime_ns if workspace.gradebook.exists() else 0

@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, partial
-from html import escape
+from html import escape, unescape
 from typing import Any
 from urllib.parse import unquote
 
@@ -36,7 +36,7 @@ _ATTRIBUTES = {
     "ol": {"start"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
-    "math": {"display"},
+    "math": {"alttext", "display"},
     "mfrac": {"linethickness"},
     "mi": {"mathvariant"},
     "mo": {"stretchy", "fence", "form"},
@@ -58,6 +58,7 @@ _NOT_A_TAG = re.compile(
     rf"<(?!/?(?:{_HTML_TAGS})(?:{_ATTRIBUTE})*\s*/?>|!--[^<]*-->)",
     re.IGNORECASE,
 )
+_MATHML = re.compile(r'<math alttext="([^"]*)".*?</math>', re.DOTALL)
 _TEX_MACRO = re.compile(r"\\(?:def|let|\w*new\w+|provide\w+|Declare\w+)\b")
 
 
@@ -88,6 +89,11 @@ def markdown_html(source: str, attachments: Mapping[str, str] | None = None) -> 
         return preformatted(source)
     html = _markdown().render(source)
     return clean_html(html, attachments) if html.count("<") <= MAX_TAGS else preformatted(source)
+
+
+def formulas_as_typed(html: str) -> str:
+    """For JupyterLab, which drops MathML's tags and would run a fraction's parts together."""
+    return clean_html(_MATHML.sub(lambda math: f"<code>{escape(unescape(math[1]))}</code>", html))
 
 
 def preformatted(text: str) -> str:
@@ -139,4 +145,5 @@ def _formula(tex: str, display: bool) -> str:
     except Exception:  # latex2mathml's errors share no base class
         return as_typed
     # The converter leaves a < inside \text{...} unescaped.
-    return re.sub(r"<(?!/?m[a-z]+[ />])", "&lt;", mathml)
+    mathml = re.sub(r"<(?!/?m[a-z]+[ />])", "&lt;", mathml)
+    return mathml.replace("<math", f'<math alttext="{escape(tex)}"', 1)

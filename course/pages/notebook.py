@@ -3,15 +3,16 @@
 from nbformat import NotebookNode, from_dict, v4
 
 from course.marks import StudentMarks
+from course.pages.markup import formulas_as_typed
 from course.pages.render import render
-from course.pages.sanitise import seal, text_of
+from course.pages.sanitise import cell_html, seal, text_of
 from course.pages.work import Cell, Work
 
 
 def as_notebook(marks: StudentMarks, work: Work) -> NotebookNode:
     def words(**part: object) -> NotebookNode:
         html = render("notebook.html", marks=marks, work=work, **part)
-        cell: NotebookNode = v4.new_markdown_cell(seal(html))
+        cell: NotebookNode = v4.new_markdown_cell(seal(formulas_as_typed(html)))
         return cell
 
     cells = [words()]
@@ -28,5 +29,8 @@ def as_notebook(marks: StudentMarks, work: Work) -> NotebookNode:
 
 def _copy(cell: Cell) -> NotebookNode:
     """Without nbgrader's metadata, so that the feedback cannot pass for a handout."""
-    copy: NotebookNode = from_dict(cell | {"metadata": {}, "source": text_of(cell["source"])})
+    source = text_of(cell["source"])
+    if cell["cell_type"] == "markdown" and "<math" in source:
+        source = seal(formulas_as_typed(cell_html(cell)))
+    copy: NotebookNode = from_dict(cell | {"metadata": {}, "source": source})
     return copy

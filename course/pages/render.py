@@ -40,6 +40,7 @@ def _environment() -> Environment:
         code=_code,
         traceback=_traceback,
         prose=lambda cell: Markup(cell_html(cell)),
+        markdown=lambda text: Markup(markdown_html(text_of(text))),
         question=_question,
         html=lambda html: Markup(clean_html(text_of(html))),
     )

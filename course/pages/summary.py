@@ -9,7 +9,7 @@ from course.marks import Status, StudentMarks, TaskMarks
 from course.pages import wording
 
 BANDS = 10
-WEAK_PERCENT = 75
+WEAK_PERCENT = 95
 PASTED = "typed in a printed value"
 
 

@@ -129,6 +129,11 @@ def test_the_notebook_is_valid_and_cannot_pass_for_a_handout(graded_class):
         assert not any(cell.metadata for cell in notebook.cells)
 
 
+def test_the_notebook_gives_formulas_as_they_were_typed(graded_class):
+    _, notebook, _ = every_form(graded_class, marks_of(graded_class, "student-01"))
+    assert r"As \hat\beta_1 > 0 and a<b, later babies are heavier." in notebook
+
+
 def test_only_pages_that_are_absent_or_out_of_date_are_written(graded):
     def written():
         return {p.parts[-3]: p.stat().st_mtime_ns for p in graded.root.glob(f"feedback/*/{LAB}/*")}

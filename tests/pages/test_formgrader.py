@@ -37,13 +37,13 @@ def test_a_mark_and_a_comment_reach_the_export_and_the_feedback(page, marking, t
     expect(page.locator(".nbgrader_cell", has=page.locator("#interpret"))).to_contain_text(
         "and a<b, later babies are heavier"
     )
-    for field, text in (("#interpret", "2.5"), ("#interpret-comment", "Units, <b>please</b>.")):
+    for field, text in (("#interpret", "2.5"), ("#interpret-comment", "Units, *please*.")):
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.locator(field).fill(text)
             page.locator(field).blur()
 
     feedback = feedback_path(workspace, "student-01", LAB)
-    eventually(lambda: "Units, &lt;b&gt;please" in feedback.read_text("utf-8"))
+    eventually(lambda: "Units, <em>please</em>." in feedback.read_text("utf-8"))
     text = BeautifulSoup(feedback.read_text("utf-8"), "html.parser").get_text()
     assert "2.5 / 4" in text
     assert "not final" not in text

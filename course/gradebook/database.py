@@ -26,6 +26,14 @@ CREATE TABLE IF NOT EXISTS course_answer (
 );
 """
 
+# nbgrader has none of these. The formgrader's pages for a large class load far sooner with them.
+INDEXES = {
+    "grade": "notebook_id",
+    "comment": "notebook_id",
+    "submitted_notebook": "assignment_id",
+    "submitted_assignment": "student_id",
+}
+
 
 @contextmanager
 def open_gradebook(workspace: Workspace) -> Iterator[sqlite3.Connection]:
@@ -66,15 +74,14 @@ def upsert(db: sqlite3.Connection, table: str, key: dict[str, object], **values:
 
 
 def create_gradebook(workspace: Workspace) -> None:
-    """Make nbgrader's tables, unless they are there."""
+    """Make nbgrader's tables and our indexes, unless they are there."""
     with open_gradebook(workspace) as db:
-        if db.execute("SELECT 1 FROM sqlite_master WHERE name = 'assignment'").fetchone():
-            return
-    from filelock import FileLock
-
-    workspace.private.mkdir(exist_ok=True)
-    with FileLock(workspace.private / "gradebook.lock"):
+        exists = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'assignment'").fetchone()
+    if not exists:
         _create_tables(workspace.gradebook)
+    with open_gradebook(workspace) as db:
+        for table, column in INDEXES.items():
+            db.execute(f"CREATE INDEX IF NOT EXISTS {table}_by_{column} ON {table} ({column})")
 
 
 def _create_tables(path: Path) -> None:

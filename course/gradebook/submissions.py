@@ -178,7 +178,7 @@ def _retire_answers(db: sqlite3.Connection, lab: str, student: str) -> None:
     db.execute(f"UPDATE course_answer SET is_current = 0 {where}", [lab, student])
     db.execute(
         f"DELETE FROM course_answer {where} AND manual_score IS NULL AND extra_credit IS NULL "
-        "AND comment IS NULL AND (waiting OR NOT length(flag))",
+        "AND comment IS NULL AND (waiting OR coalesce(flag, '') = '')",
         [lab, student],
     )
 

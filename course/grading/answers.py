@@ -8,6 +8,7 @@ from itertools import takewhile
 
 import msgspec
 
+from course.errors import Held
 from course.gradebook.submissions import Answer
 from course.grading.rebuild import Rebuilt
 from course.grading.rebuild.draft import Place
@@ -24,13 +25,13 @@ class _Question:
 
 def _questions(rebuilt: Rebuilt) -> Iterator[_Question]:
     code: list[Place] = []
-    is_tested = False
+    last_test: int | None = None
     for at, place in enumerate(rebuilt.places):
         cell, below = place.master, rebuilt.places[at + 1 :]
         if cell is None or (cell.is_answer and not cell.is_graded):
             # Tests in a row are of the same answer, until another answer begins.
-            if cell and is_tested:
-                code, is_tested = [], False
+            if cell and last_test is not None:
+                code, last_test = code[last_test:], None
             code += [place] if place.kind == "code" else []
         elif cell.is_task:
             until_next = takewhile(lambda p: not (p.master and p.master.name), below)
@@ -38,24 +39,28 @@ def _questions(rebuilt: Rebuilt) -> Iterator[_Question]:
         elif cell.is_answer:
             yield _Question(cell, [place])
         elif cell.is_test:
-            is_tested = True
+            last_test = len(code)
             yield _Question(cell, [*code, *takewhile(lambda p: p.is_added_code, below)])
 
 
 def with_doubts(rebuilt: Rebuilt, tasks: Iterable[TaskResult]) -> list[TaskResult]:
-    """Flag the tasks that lost marks where the rebuilding may have missed the student's work."""
-    doubts = {
-        question.graded.name: rebuilt.doubts[place.master.name]
+    """Flag, or hold, where marks were lost and the rebuilding may have missed the work."""
+    answers = {
+        question.graded.name: [place.master.name for place in question.work if place.master]
         for question in _questions(rebuilt)
-        for place in question.work
-        if place.master and place.master.name in rebuilt.doubts
     }
-    return [
-        msgspec.structs.replace(task, flag=f"{task.flag} {doubts[task.grade_id]}".strip())
-        if task.grade_id in doubts and task.points is not None and task.points < task.max_points
-        else task
-        for task in tasks
-    ]
+    checked = []
+    for task in tasks:
+        lost_marks = task.points is not None and task.points < task.max_points
+        names = answers[task.grade_id] if lost_marks else []
+        if rebuilt.scrambled.intersection(names):
+            raise Held(
+                f"The code for '{task.id}' is in pieces that are out of order, and it could not "
+                "be put together again. Open the notebook, join the pieces, and grade again."
+            )
+        flags = [task.flag, *(rebuilt.doubts.get(name, "") for name in names)]
+        checked.append(msgspec.structs.replace(task, flag=" ".join(filter(None, flags))))
+    return checked
 
 
 def gradebook_answers(rebuilt: Rebuilt, tasks: Iterable[TaskResult]) -> list[Answer]:

@@ -31,6 +31,8 @@ class Rebuilt:
     """The repairs, in words for the student."""
     doubts: dict[str, str]
     """By an answer's grade id, why a person should look if it loses marks."""
+    scrambled: set[str]
+    """The answers that were pieced together, and can only be marked if they come out right."""
 
     @property
     def answered(self) -> bool:
@@ -55,10 +57,10 @@ class Rebuilt:
 def rebuild(master: Master, cells: list[StudentCell]) -> Rebuilt:
     draft, labels = Draft(master), Labels(master)
     lay_out(draft, labels, part_typed(draft, labels, part_merged(draft, labels, cells)))
-    gather_writing(draft)
     gather_code(draft)
+    gather_writing(draft)
     notes = (_note(repair, draft.repairs[repair]) for repair in Repair if repair in draft.repairs)
-    return Rebuilt(master, draft.places, tuple(notes), draft.doubts)
+    return Rebuilt(master, draft.places, tuple(notes), draft.doubts, draft.scrambled)
 
 
 def marker_only(cell_id: str, source: str) -> Json:

@@ -9,11 +9,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from course.code_cells import as_python
+from course.masters import lines_of
 
 LONGEST_READ = 100_000
 
 _STATEMENT_START = re.compile(r"^(?![\s)\]}]|(?:else|elif|except|finally)\b)", re.MULTILINE)
 _DRAWING = re.compile(r"\b(?:plt|sns|ax\w*)\.(\w+)\(|\.(plot)\b")
+_DECORATIONS = {"xlabel", "ylabel", "title", "legend", "grid", "xlim", "ylim", "show"}
 _FENCE = re.compile(r"^```\w*[ \t]*$\n?", re.MULTILINE)
 
 
@@ -54,12 +56,44 @@ def without_fences(source: str) -> str:
     return _FENCE.sub("", source)
 
 
+def is_only_words(source: str) -> bool:
+    """Whether a code cell holds nothing but comments, strings or plain sentences."""
+    names = names_in(source)
+    if names.is_python:
+        return not (names.defines or names.needs or re.search(r"(?m)^\w+\(", source))
+    words = source.split()
+    return (
+        2 * sum(word.strip(".,").isalpha() for word in words) > len(words)
+        and "=" not in source[:20]
+    )
+
+
+def is_part(part: str, whole: str) -> bool:
+    """Whether `part` has lines, and they stand together in `whole`."""
+    return bool(part.strip()) and "\n".join(["", *lines_of(part), ""]) in "\n".join(
+        ["", *lines_of(whole), ""]
+    )
+
+
+def is_indented(source: str) -> bool:
+    return source.lstrip("\n")[:1].isspace()
+
+
+def draws(source: str) -> bool:
+    return bool(_drawing_calls(source))
+
+
+def is_decoration(source: str) -> bool:
+    """Whether the cell labels a figure, and draws nothing on it."""
+    calls = {call.removeprefix("set_") for call in _drawing_calls(source)}
+    return bool(calls & {"xlabel", "ylabel"}) and calls <= _DECORATIONS
+
+
 def is_cut_in_two(first: str, second: str) -> bool:
     """Whether two cells only work as one: the halves of a statement, or of a figure."""
-    whole = names_in(f"{first}\n{second}").is_python
-    indented = second.lstrip("\n")[:1] in (" ", "\t")
     if not (names_in(first).is_python and names_in(second).is_python):
-        return whole or (indented and not names_in(first).is_python)
+        unfinished = is_indented(second) and not names_in(first).is_python
+        return unfinished or names_in(f"{first}\n{second}").is_python
     begun, continued = _drawing_calls(first), _drawing_calls(second)
     starts_anew = continued & {"figure", "subplots"} or continued & begun & {"xlabel", "set_xlabel"}
     return bool(begun and continued) and "show" not in begun and not starts_anew

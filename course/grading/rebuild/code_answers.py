@@ -2,62 +2,24 @@
 
 from dataclasses import replace
 
-from course.grading.rebuild.code import is_cut_in_two, names_in
-from course.grading.rebuild.draft import Draft, Place, Repair, unlabelled
-from course.masters import MasterCell, lines_of
+from course.grading.rebuild.code import names_in
+from course.grading.rebuild.draft import Draft, Place, Repair, names_defined
+from course.grading.rebuild.fragments import join_fragments
+from course.grading.rebuild.strays import return_strays
+from course.masters import MasterCell
 
 MOST_FETCHED = 10
 
 
 def gather_code(draft: Draft) -> None:
-    for place, answer in draft.answers("code"):
-        _return_fragments(draft, place, answer)
+    return_strays(draft)
+    join_fragments(draft)
     for place, answer in draft.answers("code"):
         if place.is_untouched:
             _adopt_copies(draft, place, answer)
-        _join_halves(draft, place)
     _Fetcher(draft).run()
     for place, answer in draft.answers("code"):
         _record_doubts(draft, place, answer)
-
-
-def _pieces(draft: Draft, place: Place) -> list[Place]:
-    return [piece for piece in draft.around(place) if piece.kind == "code" and piece.work]
-
-
-def _return_fragments(draft: Draft, place: Place, answer: MasterCell) -> None:
-    """Put in order the parts of a split answer that can be told by the master's own lines."""
-    model = "\n".join(["", *lines_of(answer.source), *lines_of(answer.shown), ""])
-
-    def position(piece: Place) -> int:
-        lines = lines_of(piece.source)
-        known = all(f"\n{line}\n" in model for line in lines)
-        return model.find(f"\n{lines[0]}\n") if lines and known else -1
-
-    pieces = _pieces(draft, place)
-    held = {line for piece in pieces for line in lines_of(piece.source)}
-    for other in draft.places:
-        stray = other.is_added_code and other not in pieces and position(other) >= 0
-        if stray and held.isdisjoint(lines_of(other.source)) and not _is_home(draft, other):
-            pieces.append(other)
-            held.update(lines_of(other.source))
-    parts = [piece for piece in pieces if position(piece) >= 0]
-    in_order = sorted(parts, key=position)
-    if place not in parts and not place.is_untouched:
-        return
-    if parts != in_order or not set(parts) <= set(draft.around(place)):
-        draft.note(Repair.FETCHED, answer)
-        place.work = unlabelled("code", "\n".join(piece.source for piece in in_order))
-        draft.places = [p for p in draft.places if p is place or p not in parts]
-
-
-def _is_home(draft: Draft, piece: Place) -> bool:
-    """Whether the cell stands beside an answer that its lines could just as well be from."""
-    lines = set(lines_of(piece.source))
-    neighbours = draft.around(piece)
-    start, end = (draft.places.index(neighbours[edge]) for edge in (0, -1))
-    beside = [p.master for p in draft.places[max(start - 1, 0) : end + 2] if p.master]
-    return any(cell.is_answer and lines <= set(lines_of(cell.source)) for cell in beside)
 
 
 def _adopt_copies(draft: Draft, place: Place, answer: MasterCell) -> None:
@@ -78,29 +40,6 @@ def _distant_copies(draft: Draft, place: Place, answer: MasterCell) -> list[Plac
     ]
 
 
-def _join_halves(draft: Draft, place: Place) -> None:
-    pieces = _pieces(draft, place)
-    at = 0
-    while at + 1 < len(pieces):
-        first, second = pieces[at : at + 2]
-        if not is_cut_in_two(first.source, second.source):
-            at += 1
-            continue
-        kept, dropped = (second, first) if second is place else (first, second)
-        kept.work = unlabelled("code", f"{first.source}\n{second.source}")
-        pieces.remove(dropped)
-        draft.places.remove(dropped)
-    # The answer cell shows an answer, even if its first copy was left blank.
-    if place.is_untouched and place.work and (copy := _labelled_copy(pieces, place)):
-        copy.master = place.master
-        draft.places.remove(place)
-
-
-def _labelled_copy(pieces: list[Place], place: Place) -> Place | None:
-    name = place.master.name if place.master else ""
-    return next((p for p in pieces if p is not place and p.work and p.work.name == name), None)
-
-
 class _Fetcher:
     """Follows names down the notebook, and fetches added cells that define what is lacking.
 
@@ -110,8 +49,7 @@ class _Fetcher:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         self._added = [place for place in draft.places if place.is_added_code]
-        code = (place.source for place in draft.places if place.kind == "code")
-        self._known = {name for source in code for name in names_in(source).defines}
+        self._known = names_defined(draft.places)
         self._defined: set[str] = set()
         self._done: list[Place] = []
         self._fetched: list[Place] = []
@@ -151,8 +89,9 @@ class _Fetcher:
 
 
 def _record_doubts(draft: Draft, place: Place, answer: MasterCell) -> None:
-    pieces = _pieces(draft, place)
-    if not pieces:
+    if not draft.code_around(place):
+        if Repair.UNLABELLED in draft.repairs and any(p.is_added_code for p in draft.places):
+            draft.scrambled.add(answer.name)
         doubt = "The answer cell is missing. Was the work done elsewhere, or on an older handout?"
     elif _distant_copies(draft, place, answer):
         doubt = "A different version of the answer cell stands elsewhere in the notebook."
@@ -165,8 +104,5 @@ def _record_doubts(draft: Draft, place: Place, answer: MasterCell) -> None:
 
 def _runs_too_soon(draft: Draft, place: Place) -> bool:
     at = draft.places.index(place)
-    before, after = (
-        {name for p in part if p.kind == "code" for name in names_in(p.source).defines}
-        for part in (draft.places[:at], draft.places[at + 1 :])
-    )
+    before, after = names_defined(draft.places[:at]), names_defined(draft.places[at + 1 :])
     return bool(names_in(place.source).needs & after - before)

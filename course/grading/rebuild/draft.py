@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from course.grading.reading import StudentCell
+from course.grading.rebuild.code import names_in
 from course.masters import CODE_STUB, TEXT_STUB, Master, MasterCell, lines_of
 
 PLACEHOLDERS = {CODE_STUB, TEXT_STUB, "raise NotImplementedError()"}
@@ -63,6 +64,8 @@ class Draft:
     repairs: dict[Repair, list[str]] = field(default_factory=lambda: defaultdict(list))
     doubts: dict[str, str] = field(default_factory=dict)
     """By an answer's grade id, why marks that it loses may be the rebuilding's fault."""
+    scrambled: set[str] = field(default_factory=set)
+    """The answers that had to be pieced together, so that no mark can safely be taken off."""
 
     def note(self, repair: Repair, cell: MasterCell) -> None:
         names = self.repairs[repair]
@@ -83,6 +86,9 @@ class Draft:
             end += 1
         return self.places[start : end + 1]
 
+    def code_around(self, place: Place) -> list[Place]:
+        return [piece for piece in self.around(place) if piece.kind == "code" and piece.work]
+
 
 def is_stub(work: StudentCell | None, answer: MasterCell) -> bool:
     """Whether the cell says nothing that the handout, now or before a mend, did not."""
@@ -94,6 +100,10 @@ def is_stub(work: StudentCell | None, answer: MasterCell) -> bool:
     said = [line for line in lines if line not in PLACEHOLDERS]
     stub = [line.strip() for line in lines_of(answer.shown)]
     return not said or said == [line for line in stub if line not in PLACEHOLDERS]
+
+
+def names_defined(places: list[Place]) -> set[str]:
+    return {name for p in places if p.kind == "code" for name in names_in(p.source).defines}
 
 
 def unlabelled(kind: str, source: str) -> StudentCell:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from course.grading.reading import StudentCell
-from course.grading.rebuild.code import names_in, without_fences
+from course.grading.rebuild.code import is_only_words, is_part, names_in, without_fences
 from course.grading.rebuild.draft import PLACEHOLDERS, Draft, Place, Repair, is_stub
 from course.grading.rebuild.labels import Labels
 from course.masters import MasterCell, lines_of
@@ -63,6 +63,8 @@ def _evidence(
 def _could_answer(draft: Draft, cell: StudentCell, answer: MasterCell) -> bool:
     if answer.kind == "code":
         return cell.kind == "code" or names_in(without_fences(cell.source)).is_python
+    if cell.kind == "code" and not is_only_words(cell.source):
+        return False
     lines = set(lines_of(cell.source))
     return not lines or not lines <= draft.master.given_lines or lines <= {*lines_of(answer.shown)}
 
@@ -124,22 +126,26 @@ def _own_cell(
     if (index := labels.named(cell)) is not None:
         original = given[index]
         draft.note(Repair.REPEATED, original)
-        if original.is_locked or is_stub(cell, original) or _is_part(lines, matched[index].source):
+        repeats = is_part(cell.source, matched[index].source)
+        if original.is_locked or repeats or _is_blank_copy(cell, original, matched[index]):
             return None
         return replace(_as_type(draft, cell, original), nbgrader={"grade_id": original.name})
-    if same := labels.same_text(cell):
+    same = labels.same_text(cell)
+    if any(not given[i].is_answer or _is_blank_copy(cell, given[i], matched.get(i)) for i in same):
         draft.note(Repair.REPEATED, given[same[0]])
         return None
     if not lines or (cell.kind != "code" and set(lines) <= draft.master.given_lines):
         return None
     unseen = (original for index, original in enumerate(given) if index not in matched)
-    if any(c.is_locked and c.kind == "code" and _is_part(lines, c.shown) for c in unseen):
+    if any(c.is_locked and c.kind == "code" and is_part(cell.source, c.shown) for c in unseen):
         return None
     return cell
 
 
-def _is_part(lines: list[str], whole: str) -> bool:
-    return "\n".join(["", *lines, ""]) in "\n".join(["", *lines_of(whole), ""])
+def _is_blank_copy(cell: StudentCell, answer: MasterCell, matched: StudentCell | None) -> bool:
+    """A stub that starts a function may instead be the first half of a split answer."""
+    begun = names_in(cell.source).defines
+    return is_stub(cell, answer) and begun <= names_in(matched.source if matched else "").defines
 
 
 def _landing(draft: Draft, previous: int, following: int) -> int:

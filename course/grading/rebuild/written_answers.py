@@ -1,7 +1,7 @@
 """Putting in front of the marker all that a student wrote for a question."""
 
 from course.grading.reading import StudentCell
-from course.grading.rebuild.code import names_in
+from course.grading.rebuild.code import is_only_words
 from course.grading.rebuild.draft import Draft, Place, Repair, is_stub
 from course.masters import TEXT_STUB, MasterCell
 
@@ -12,7 +12,9 @@ def gather_writing(draft: Draft) -> None:
     for place, answer in draft.answers("markdown"):
         _gather(draft, place, answer)
     elsewhere = any(
-        place.master is None and _is_prose(place) and _word_count(place) >= WORDS_OF_AN_ANSWER
+        place.master is None
+        and _is_prose(place)
+        and len(place.source.split()) >= WORDS_OF_AN_ANSWER
         for place in draft.places
     )
     for place, answer in draft.answers("markdown"):
@@ -31,27 +33,12 @@ def _gather(draft: Draft, place: Place, answer: MasterCell) -> None:
     if parts:
         draft.note(Repair.GATHERED, answer)
         place.work = _joined(parts)
-    # Code may be needed further down, and a distant copy may be another question's answer.
-    used = [p for p in near if p is not place and not names_in(_code(p)).defines]
-    draft.places = [p for p in draft.places if p not in used]
-
-
-def _code(place: Place) -> str:
-    return place.source if place.kind == "code" else ""
+    # A distant copy stays, as it may be the answer to another question.
+    draft.places = [p for p in draft.places if p is place or p not in near]
 
 
 def _is_prose(place: Place) -> bool:
-    """Text, or a code cell that holds only words: comments, a string or plain sentences."""
-    if place.kind != "code":
-        return True
-    names = names_in(place.source)
-    if names.is_python:
-        return not names.defines and not names.needs and _word_count(place) >= WORDS_OF_AN_ANSWER
-    return "=" not in place.source or _word_count(place) >= WORDS_OF_AN_ANSWER
-
-
-def _word_count(place: Place) -> int:
-    return sum(word.strip(".,").isalpha() for word in place.source.split())
+    return place.kind != "code" or is_only_words(place.source)
 
 
 def _joined(parts: list[StudentCell]) -> StudentCell:

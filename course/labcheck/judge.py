@@ -216,11 +216,11 @@ class Expression(Criterion, _Evaluated):
 def _not_what_was_asked(observation: Observation, wanted: str) -> Unusable:
     match observation["found"]:
         case "missing":
-            message = f"Not attempted yet: nothing is called `{observation['name']}`."
+            message = f"Your code has not made `{observation['name']}`."
             return Unusable(message, Outcome.NOT_ATTEMPTED)
         case "nothing":
             message = (
-                "Not attempted yet, or the result is `None`: a function needs a `return`, "
+                "There is no result, only `None`. A function needs a `return`, "
                 "and `print(...)` shows a value without giving it back."
             )
             return Unusable(message, Outcome.NOT_ATTEMPTED)

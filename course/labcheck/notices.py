@@ -16,7 +16,7 @@ class Tone(NamedTuple):
 GOOD = Tone("✓", "#009E73")
 BAD = Tone("✗", "#D55E00")
 OPEN = Tone("○", "#888888")
-NOTE = Tone("◆", "#0072B2")
+NOTE = Tone("◆", "#1E90D6")
 
 
 def _marked_up(text: str) -> str:

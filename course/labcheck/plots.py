@@ -284,7 +284,7 @@ class Plot:
             drawn = list(filter(self._is_shown_in, drawn)) or [
                 panel for panel in drawn if not any(other._is_shown_in(panel) for other in others)
             ]
-        nothing = "Not attempted yet: run a cell that draws it."
+        nothing = "No cell has drawn it."
         best = max(
             (self._judge_panel(panel) for panel in reversed(drawn)),
             key=_likeness,

@@ -91,7 +91,7 @@ def _state(verdicts: list[Verdict]) -> tuple[Tone, str]:
     if set(outcomes) == {Outcome.NOT_ATTEMPTED}:
         return OPEN, "not attempted yet"
     if set(outcomes) == {Outcome.CORRECT}:
-        return GOOD, "all right"
+        return GOOD, "all correct"
     if set(outcomes) <= {Outcome.CORRECT, Outcome.PLAUSIBLE}:
         return NOTE, "answered, and marked when you hand in"
     right = outcomes.count(Outcome.CORRECT)
@@ -104,9 +104,10 @@ def _line(verdict: Verdict) -> tuple[Tone, str]:
 
 
 def _what_is_awaited(verdicts: list[Verdict]) -> list[tuple[Tone, str]]:
-    """For an untouched task: one line for each distinct thing that is missing."""
-    reasons = dict.fromkeys(re.sub(r"^Not attempted yet(: |, )", "", v.message) for v in verdicts)
-    return [(OPEN, reason[:1].upper() + reason[1:]) for reason in reasons]
+    """For an untouched task: one calm line, not one complaint for each value."""
+    subjects = dict.fromkeys(verdict.label.partition(": ")[0] for verdict in verdicts)
+    lines = [(OPEN, f"Waiting for: {', '.join(subjects)}.")]
+    return lines + [(OPEN, v.message) for v in verdicts if "`None`" in v.message][:1]
 
 
 def _take_back_check(info: Any) -> None:

@@ -129,7 +129,7 @@ class Word(Expression):
 
     def answer(self, *observations: Observation) -> str:
         if not _letters(text := observations[0]["text"]):
-            raise Unusable("Not attempted yet: the text is empty.", Outcome.NOT_ATTEMPTED)
+            raise Unusable("The text is empty.", Outcome.NOT_ATTEMPTED)
         return str(text)
 
     def questions(self) -> list[list[str]]:

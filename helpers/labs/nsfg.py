@@ -361,7 +361,7 @@ def r_squared_slips(f: Fit) -> list[Mistake]:
     ]
 
 
-@lab.task("r-squared", "How much does the line explain?")
+@lab.task("r-squared", "The share that the line explains")
 def r_squared(w: Workings) -> list[Value]:
     def call(f: Fit, label: str) -> Number:
         return Number(

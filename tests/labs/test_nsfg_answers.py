@@ -47,19 +47,19 @@ def explained(result="1 - e @ e / np.sum((y - y.mean()) ** 2)", call="r_squared(
     return f"def r_squared(y, e):\n    return {result}\nr2 = {call}"
 
 
-def resampled(
-    step="rows = np.random.choice(n, n)",
-    slope="least_squares(x[rows], y[rows])[1]",
-    ends="np.percentile(boot_1000, [2.5, 97.5])",
-):
+def resampled(step="rows = np.random.choice(n, n)", slope="least_squares(x[rows], y[rows])[1]"):
     return dedent(f"""
         n, rng, boot_1000 = len(x), np.random.default_rng(5), []
         np.random.seed(5)
         for i in range(1000):
             {step}
             boot_1000.append({slope})
-        ci_1000 = {ends}
+        ci_1000 = np.percentile(boot_1000, [2.5, 97.5])
     """)
+
+
+def interval(ends):
+    return f"boot_1000 = boot_slopes[1000:]\nci_1000 = {ends}"
 
 
 def sds(of, preterm="x < 37"):
@@ -144,9 +144,9 @@ VARIANTS = [
     ("spread", sds("np.std(residuals[g], ddof=2)", preterm="x <= 36")),
     ("spread", sds("round(residuals[g].std(), 2)")),
     ("bootstrap-1000", resampled("rows = rng.integers(0, n, n)")),
-    ("bootstrap-1000", resampled(ends="tuple(np.quantile(boot_1000, [0.025, 0.975]).round(3))")),
-    ("bootstrap-1000", resampled(ends="pd.Series(boot_1000).quantile([0.025, 0.975])")),
-    ("bootstrap-1000", resampled(ends="[sorted(boot_1000)[24], sorted(boot_1000)[974]]")),
+    ("bootstrap-1000", interval("tuple(np.quantile(boot_1000, [0.025, 0.975]).round(3))")),
+    ("bootstrap-1000", interval("pd.Series(boot_1000).quantile([0.025, 0.975])")),
+    ("bootstrap-1000", interval("[sorted(boot_1000)[24], sorted(boot_1000)[974]]")),
     (
         "bootstrap-1000",
         resampled(
@@ -316,18 +316,18 @@ MISTAKES = [
         "intercepts collected",
         0,
     ),
-    ("bootstrap-1000", resampled(ends="np.percentile(boot_1000, [5, 95])"), "90% interval", 1 / 2),
-    ("bootstrap-1000", resampled(ends="np.percentile(boot_1000, [25, 75])"), "middle half", 1 / 2),
-    ("bootstrap-1000", resampled(ends="np.percentile(boot_1000, [2.5, 95])"), "unequal tails", 0.5),
+    ("bootstrap-1000", interval("np.percentile(boot_1000, [5, 95])"), "90% interval", 1 / 2),
+    ("bootstrap-1000", interval("np.percentile(boot_1000, [25, 75])"), "middle half", 1 / 2),
+    ("bootstrap-1000", interval("np.percentile(boot_1000, [2.5, 95])"), "unequal tails", 0.5),
     (
         "bootstrap-1000",
-        resampled(ends="np.percentile(boot_1000, [0.025, 0.975])"),
+        interval("np.percentile(boot_1000, [0.025, 0.975])"),
         "fractions for percentiles",
         1 / 2,
     ),
     (
         "bootstrap-1000",
-        resampled(ends="smf.ols('totalwgt_lb ~ prglngth', df).fit().conf_int().loc['prglngth']"),
+        interval("smf.ols('totalwgt_lb ~ prglngth', df).fit().conf_int().loc['prglngth']"),
         "classical interval",
         1 / 2,
     ),

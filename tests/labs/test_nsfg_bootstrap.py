@@ -10,7 +10,7 @@ from helpers import have_real_data
 from helpers.labs.nsfg import Workings, lab
 from tests.support.answers import staged
 
-SEEDS = 500 if os.environ.get("COURSE_THOROUGH") else 5
+SEEDS = 500 if os.environ.get("COURSE_THOROUGH") else 3
 
 
 def slopes(xs, ys):

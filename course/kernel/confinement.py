@@ -2,13 +2,11 @@
 
 import ctypes
 import functools
-import os
 import sys
 from pathlib import Path
 
 import psutil
 
-from course.kernel.libraries import readable_paths
 from course.kernel.messages import MB
 from course.settings import Limits
 
@@ -49,44 +47,25 @@ def _missing_support() -> str:
     return ""
 
 
-def prepare() -> None:
-    """Do once, before forking, the part of `confine` that is the same for every kernel."""
+def prepare(home: Path) -> None:
+    """Do once, before forking, the part of `confine` that is the same for all of `home`."""
     if not confinement_problem():
-        from course.kernel import syscalls
+        from course.kernel import file_rules, syscalls
 
-        readable_paths()
+        file_rules.shared_rules(home)
         syscalls.allow_list()
 
 
 def confine(scratch: Path) -> None:
     """Leave this process, and all that it starts, only `scratch` and the libraries."""
-    from landlockpy import AccessFS, Ruleset, Scope
-
-    from course.kernel import syscalls
+    from course.kernel import file_rules, syscalls
 
     # Both mechanisms bind the calling thread and whatever it starts, but no thread already there.
     if psutil.Process().num_threads() > 1:
         raise OSError("a library started a thread before the kernel was confined")
-    read = AccessFS.READ_FILE | AccessFS.EXECUTE
-    write = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
-    # No symbolic links: the grader measures and removes this folder from outside.
-    manage = AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.REMOVE_FILE | AccessFS.REMOVE_DIR
-    readable = readable_paths()
-    grants = [
-        (readable.files, read),
-        (readable.folders, read | AccessFS.READ_DIR),
-        (readable.listed, AccessFS.READ_DIR),
-        ([f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status")], read),
-        ([os.devnull], write),
-        ([str(scratch)], read | write | manage | AccessFS.READ_DIR | AccessFS.REFER),
-    ]
-    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
-        for paths, access in grants:
-            for path in filter(os.path.exists, paths):
-                rules.allow_path(path, access)
-        rules.restrict()
+    landlock_abi = file_rules.restrict(scratch)
     _drop_capabilities()
-    syscalls.restrict(rules.abi_version)
+    syscalls.restrict(landlock_abi)
 
 
 def _drop_capabilities() -> None:

@@ -5,8 +5,8 @@ import mimetypes
 import os
 import sys
 import zoneinfo
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 OUR_PACKAGES = ("course", "helpers")
@@ -36,11 +36,15 @@ SYSTEM_FILES = (
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Readable:
-    files: list[str] = field(default_factory=list)
-    folders: list[str] = field(default_factory=list)
-    listed: list[str] = field(default_factory=list)
+    root_files: list[str]
+    root_folders: list[str]
+    """The libraries, with any secrets that lie among them."""
+    files: list[str]
+    folders: list[str]
+    """The same without the secrets."""
+    listed: list[str]
     """Folders whose names may be listed, as `import` must, though some files are not to be read."""
 
 
@@ -48,22 +52,32 @@ class Readable:
 def readable_paths() -> Readable:
     roots = {Path(os.path.realpath(root)) for root in _roots()}
     hidden = {Path(os.path.realpath(path)) for path in _secrets(roots)}
+    outermost = [root for root in roots if not _covered(root, roots, hidden)]
     searched = {Path(entry).resolve() for entry in sys.path}
-    readable = Readable()
-    # Landlock can only allow, so a folder that holds a secret is allowed piece by piece.
+    in_use = {folder for root in roots for folder in (root, root.parent)}
+    _, listed = _files_and_folders(searched & in_use)
+    pieces = _without(hidden, outermost)
+    return Readable(*_files_and_folders(outermost), *_files_and_folders(pieces), listed)
+
+
+def _without(hidden: set[Path], roots: list[Path]) -> Iterator[Path]:
+    """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
     holders = {folder for path in hidden for folder in path.parents}
-    waiting = [root for root in roots if not _covered(root, roots, hidden)]
+    waiting = list(roots)
     while waiting:
         path = waiting.pop()
         if path in hidden or _is_workspace(path):
             continue
         if path in holders:
-            waiting += [child for child in path.iterdir() if not child.is_symlink()]
+            waiting += [child for child in path.glob("*") if not child.is_symlink()]
         else:
-            (readable.folders if os.path.isdir(path) else readable.files).append(str(path))  # noqa: PTH112
-    in_use = {folder for root in roots for folder in (root, root.parent)}
-    readable.listed = [str(path) for path in searched & in_use if path.is_dir()]
-    return readable
+            yield path
+
+
+def _files_and_folders(paths: Iterable[Path]) -> tuple[list[str], list[str]]:
+    present = set(filter(os.path.exists, map(str, paths)))
+    folders = set(filter(os.path.isdir, present))
+    return list(present - folders), list(folders)
 
 
 def _covered(root: Path, roots: set[Path], hidden: set[Path]) -> bool:

@@ -19,6 +19,7 @@ from course.kernel.messages import (
     Display,
     Error,
     Failure,
+    Output,
     Reply,
     Run,
     Test,
@@ -102,10 +103,8 @@ class Session:
         if reply.cut:
             limit = f"the output limit of {self._settings.limits.output_mb:g} MB for a notebook"
             self._note(f"Some output was cut short, because it passed {limit}.")
-        if reply.answer:
-            # nbgrader reads partial credit from this, so no flood of output may push it out.
-            value = {"text/plain": reply.answer[:TEXT_CHARACTERS]}
-            outputs = [*outputs, Display("execute_result", value, {}, "")]
+        if isinstance(work, Test):
+            outputs = _with_only_result(outputs, reply.answer[:TEXT_CHARACTERS])
         if failure and (failure.stopped or reply.cut):
             # The cause takes the place of the KeyboardInterrupt or SystemExit that it became.
             kept = [output for output in outputs if not isinstance(output, Error)]
@@ -172,3 +171,10 @@ class Session:
     def _note(self, note: str) -> None:
         if note not in self.notes and len(self.notes) < MAX_NOTES:
             self.notes.append(note)
+
+
+def _with_only_result(outputs: list[Output], result: str) -> list[Output]:
+    """Partial credit is read from a test's result, so no other output may crowd or push it out."""
+    others = [o for o in outputs if not (isinstance(o, Display) and o.kind == "execute_result")]
+    shown = Display("execute_result", {"text/plain": result}, {}, "")
+    return [*others, shown] if result else others

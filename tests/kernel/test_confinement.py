@@ -57,7 +57,7 @@ OTHERS = {
     "signal by a pipe": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, pid)",
     "prlimit": "resource.prlimit(pid, resource.RLIMIT_NOFILE, (9, 9))",
     "priority": "os.setpriority(0, pid, 19); assert os.getpriority(0, pid) == 19",
-    "memory outside the limit": "os.memfd_create('big')",
+    "memory outside the limit": "assert ctypes.CDLL(None).memfd_create(b'big', 0) > 0",
     "leave the group": (
         "child = subprocess.Popen(['sleep', '99'], start_new_session=True)\n"
         "assert os.getpgid(child.pid) == child.pid"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from course.kernel.inside.paths import Released
 from course.kernel.scratch import Scratch
-from tests.support.kernels import value
+from tests.support.kernels import new_session, value
 
 PLACES = [
     "/Users/student/Downloads/Birth weights.csv",
@@ -89,6 +89,12 @@ def test_an_upload_gives_the_labs_data(session):
     session.run("import io\nfrom google.colab import files\nuploaded = files.upload()")
     assert value(session, "list(uploaded)") == ["Birth weights.csv"]
     assert value(session, "len(pd.read_csv(io.BytesIO(uploaded['Birth weights (2).csv'])))") == 3
+
+
+def test_each_upload_starts_with_the_next_file(files):
+    with new_session(dict.fromkeys(["a.csv", "b.csv"], *files.values())) as session:
+        session.run("from google.colab import files")
+        assert value(session, "[next(iter(files.upload())) for _ in 'ab']") == ["a.csv", "b.csv"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

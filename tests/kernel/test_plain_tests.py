@@ -59,3 +59,10 @@ def test_partial_credit_survives_a_flood_and_a_silenced_display(session):
     run = session.test("print('x' * 6_000_000)\n0.5")
     assert run.outputs[-1].data == {"text/plain": "0.5"}
     assert session.test("0.5;").outputs == []
+
+
+def test_the_students_code_cannot_show_a_result_in_the_tests_place(session):
+    session.run("def answer(): get_ipython().displayhook(10)")
+    assert [output.data for output in session.test("answer()\n0.5").outputs] == [
+        {"text/plain": "0.5"}
+    ]

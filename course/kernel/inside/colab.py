@@ -1,6 +1,8 @@
 """Stands in for `google.colab`, so that a line that needs Colab does not stop its cell."""
 
+import itertools
 import sys
+from collections import deque
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -24,11 +26,15 @@ class Anything(ModuleType):
 
 
 class Uploads(dict[str, bytes]):
-    """What `files.upload()` gives, as if the student had picked the lab's data."""
+    """What `files.upload()` gives, as if the student had picked the lab's data.
 
-    def __init__(self, released: Released) -> None:
-        data = [path for path in released.files.values() if path.name != "checks.json"]
-        super().__init__({path.name: path.read_bytes() for path in sorted(data)})
+    Many take the first name in it, so each upload starts with the next file.
+    """
+
+    def __init__(self, released: Released, earlier_uploads: int) -> None:
+        data = deque(sorted(path for path in released.files.values() if path.name != "checks.json"))
+        data.rotate(-earlier_uploads)
+        super().__init__({path.name: path.read_bytes() for path in data})
         self._released = released
 
     def __missing__(self, name: str) -> bytes:
@@ -43,7 +49,8 @@ class ColabImporter:
     def __init__(self, released: Released, note: Callable[[str], None]) -> None:
         self._note = note
         self._files = Anything("google.colab.files")
-        vars(self._files)["upload"] = lambda *_, **__: Uploads(released)
+        uploads = itertools.count()
+        vars(self._files)["upload"] = lambda *_, **__: Uploads(released, next(uploads))
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
         if name == "google" or name.split(".")[:2] == ["google", "colab"]:

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 import msgspec
@@ -47,7 +48,7 @@ class Server:
 
         self._figures = Figures(self._shell)
         self._functions = {name: dict(vars(module)) for name, module in import_labcheck().items()}
-        confinement.prepare()
+        confinement.prepare(Path.cwd())
         self._own_modules = [name for name in sys.modules if name.split(".")[0] in OUR_PACKAGES]
         self._store = type(self._shell.db)
         unattended.install(self._shell, self._recorder.note)

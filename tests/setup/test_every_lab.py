@@ -116,7 +116,7 @@ def test_the_handout_works_without_the_course(workspace, lab):
 
     assert checks(untouched)
     assert all("not attempted yet" in said for said in checks(untouched))
-    assert all(re.search("all right|marked when you hand in", said) for said in checks(done))
+    assert all(re.search("all correct|marked when you hand in", said) for said in checks(done))
 
 
 @pytest.mark.parametrize(

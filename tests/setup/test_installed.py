@@ -83,10 +83,12 @@ def test_the_wheel_carries_the_notebooks_and_config_but_no_staged_data(wheel):
 
 
 def test_the_demo_runs_from_the_wheel(programs, tmp_path, no_real_data):
-    printed = run(programs / "course", "demo", cwd=tmp_path)
+    # The README's test runs the whole demo, so one lab is enough here.
+    labs = LABS if os.environ.get("COURSE_THOROUGH") else ["colleges"]
+    printed = run(programs / "course", "demo", *["--lab", *labs] * (labs != LABS), cwd=tmp_path)
     assert "This demo uses made-up stand-ins" in printed
     assert printed.split()[-1] == str(tmp_path / "course-demo" / "report.html")
-    for lab in LABS:
+    for lab in labs:
         with (tmp_path / "course-demo" / "marks" / f"{lab}.csv").open() as marks:
             first = next(csv.DictReader(marks))
         assert float(first["auto_score"]) == float(first["auto_max"]) > 0

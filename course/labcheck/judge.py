@@ -206,15 +206,18 @@ class Expression(Criterion, _Evaluated):
             found = found | {"message": "..."}
         try:
             if found["found"] != self.reading:
-                raise _not_what_was_asked(found, self.wanted)
+                raise _not_what_was_asked(found, self.wanted, self.hint)
             verdict = self.decide(self.answer(*observations))
         except Unusable as problem:
             verdict = self.verdict(problem.outcome, str(problem))
         return [replace(verdict, got="") if self.unseen else verdict]
 
 
-def _not_what_was_asked(observation: Observation, wanted: str) -> Unusable:
+def _not_what_was_asked(observation: Observation, wanted: str, hint: str) -> Unusable:
     match observation["found"]:
+        case "missing" if observation["alike"]:
+            name, alike = observation["name"], observation["alike"]
+            return Unusable(f"You have `{alike}`, and the task asks for `{name}`. Capitals matter.")
         case "missing":
             message = f"Your code has not made `{observation['name']}`."
             return Unusable(message, Outcome.NOT_ATTEMPTED)
@@ -226,7 +229,8 @@ def _not_what_was_asked(observation: Observation, wanted: str) -> Unusable:
             return Unusable(message, Outcome.NOT_ATTEMPTED)
         case "error":
             name, words = observation["name"], observation["message"]
-            return Unusable(f"Using it raised `{name}: {words}`. {explain(name, words)}".strip())
+            advice = explain(name, words) or hint
+            return Unusable(f"Using it raised `{name}: {words}`. {advice}".strip())
         case "silence":
             return Unusable(f"Using it gave no result. {observation['message']}")
         case "text":

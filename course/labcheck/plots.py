@@ -222,6 +222,10 @@ class Labels(Part):
             if answer["labels_went_astray"]:
                 hint = "The labels landed on a second, empty figure. Set them before `plt.show()`."
                 return Mistake("labels after show", None, hint)
+            other = answer["ylabel" if axis == "x" else "xlabel"]
+            if label and units and _names_unit(other, units):
+                hint = "The two labels have changed places. `xlabel` is the horizontal one."
+                return Mistake("labels swapped", None, hint)
             if not label:
                 hint = f"The {side} axis has no label. Say what it measures, and in which unit."
                 return Mistake("no labels", None, hint)

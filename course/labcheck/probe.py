@@ -59,10 +59,14 @@ class Probe:
             trace = error.__traceback__
             in_expression = trace and trace.tb_next and not trace.tb_next.tb_next
             if isinstance(error, NameError) and in_expression:
-                return {"found": "missing", "name": error.name}
+                return self._missing(str(error.name))
             if isinstance(error, NotImplementedError) or "'NoneType' object" in str(error):
                 return {"found": "nothing"}
             return {"found": "error", "name": type(error).__name__, "message": str(error)[:300]}
+
+    def _missing(self, name: str) -> Observation:
+        alike = (own for own in self.namespace if str(own).casefold() == name.casefold())
+        return {"found": "missing", "name": name, "alike": next(alike, "")}
 
     def _panels(self, task: str) -> Observation:
         figures = self.recorder.figures(task)

@@ -47,9 +47,9 @@ def check(task_id: str) -> None:
     if tone in (GOOD, NOTE):
         _passed[task.id] = verdicts
     lines = [] if tone is OPEN else [_line(verdict) for verdict in verdicts]
-    notify(tone, f"{task.title}: {state}.", lines or _what_is_awaited(verdicts))
+    notify(tone, f"{_headed(task, state)}.", lines or _what_is_awaited(verdicts))
     if task.id not in _passed and os.environ.get("NBGRADER_EXECUTION") == "validate":
-        raise CheckFailed("\n".join([f"{task.title}: {state}.", *(text for _, text in lines)]))
+        raise CheckFailed("\n".join([_headed(task, state), *(text for _, text in lines)]))
 
 
 def summary() -> None:
@@ -62,7 +62,7 @@ def summary() -> None:
     notify(
         GOOD if done == len(states) else NOTE,
         f"{done} of {len(states)} tasks done. Written answers are not checked here.",
-        [(tone, f"{task.title}: {state}") for task, tone, state in states],
+        [(tone, _headed(task, state)) for task, tone, state in states],
     )
 
 
@@ -96,6 +96,10 @@ def _state(verdicts: list[Verdict]) -> tuple[Tone, str]:
         return NOTE, "answered, and marked when you hand in"
     right = outcomes.count(Outcome.CORRECT)
     return BAD, f"{right} of {len(outcomes)} right so far" if right else "not there yet"
+
+
+def _headed(task: Task, state: str) -> str:
+    return f"{task.title.rstrip('?.:')}: {state}"
 
 
 def _line(verdict: Verdict) -> tuple[Tone, str]:

@@ -103,7 +103,7 @@ def test_a_level_line(judge, zero):
         ("plt.gcf().supxlabel('length/in'); plt.gcf().supylabel('weight_lb')", ""),
         ("plt.xlabel('Length in cm'); plt.ylabel('Weight (lb)')", "no units"),
         ("plt.xlabel('Infant length'); plt.ylabel('Weight (lb)')", "no units"),
-        ("plt.xlabel('Weight in lb'); plt.ylabel('Length (in)')", "no units"),
+        ("plt.xlabel('Weight in lb'); plt.ylabel('Length (in)')", "labels swapped"),
         ("plt.xlabel('Length (in)')", "no labels"),
         ("plt.show(); plt.xlabel('Length (in)'); plt.ylabel('Weight (lb)')", "labels after show"),
         ("plt.xlabel = 'Length (in)'", "label assigned, not called"),

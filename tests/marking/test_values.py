@@ -69,6 +69,10 @@ def test_what_is_not_the_number_is_refused_with_its_reason(judge, form, words):
     assert words in verdict.message
 
 
+def test_a_name_in_other_capitals_is_pointed_out(judge):
+    assert "You have `Sxx`" in judge(Number("sxx", RIGHT), "Sxx = 1")[0].message
+
+
 def test_a_count_must_be_exact(judge):
     assert judge(Number("n", 13593), "n = 13593.0")[0].earns
     assert not judge(Number("n", 13593), "n = 13594")[0].earns

@@ -54,8 +54,17 @@ def grade(
     summaries = []
     for name in labs:
         with progress(f"Grading {name}") as update:
-            options = {"students": student or None, "force": force, "on_wait": _say_waiting}
-            summaries.append(grade_lab(workspace, name, jobs, settings, update, **options))
+            summary = grade_lab(
+                workspace,
+                name,
+                jobs,
+                settings,
+                update,
+                students=student or None,
+                force=force,
+                on_wait=_say_waiting,
+            )
+        summaries.append(summary)
     show_summaries(summaries)
 
 

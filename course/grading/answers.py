@@ -68,7 +68,8 @@ def gradebook_answers(rebuilt: Rebuilt, tasks: Iterable[TaskResult]) -> list[Ans
     results = {task.grade_id: task for task in tasks}
     notebook = rebuilt.master.name
     blank = {place.master.name for place in rebuilt.places if place.master and place.is_untouched}
-    entries, owners = [], {}
+    entries = []
+    owners: dict[Place, str] = {}
     for question in _questions(rebuilt):
         name = question.graded.name
         result = results[name]

@@ -24,7 +24,7 @@ class GradingExporter(NotebookExporter):
     """Named in `nbgrader_config.py`. It takes the place of its converter's loop."""
 
     def __init__(self, parent: Autograde, **options: Any) -> None:
-        super().__init__(parent=parent, **options)
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
         parent.convert_notebooks = lambda: _autograde(parent)
 
 

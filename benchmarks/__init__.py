@@ -1,0 +1,1 @@
+"""Measures the grader against its targets. Run `python -m benchmarks --help`."""

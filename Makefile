@@ -14,7 +14,7 @@ lab: $(INSTALLED)
 	$(BIN)/course lab $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest -n auto --maxprocesses 8 --dist loadfile $(TESTS)
+	$(BIN)/python -m pytest -n logical --maxprocesses 8 --dist loadfile $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

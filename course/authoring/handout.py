@@ -3,10 +3,11 @@
 import copy
 import logging
 from pathlib import Path
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from course.authoring.notebooks import read_master, to_bytes
 from course.errors import CourseError
@@ -40,6 +41,8 @@ class Press:
         for step in self._steps:
             handout, _ = step.preprocess(handout, {})
         for cell in handout.cells:
+            if utils.is_solution(cell):
+                _drop_unshown_pictures(cell)
             if self._keyed and is_worked(cell):
                 # Run All goes on past a worked cell that needs an unfinished task.
                 cell.metadata.tags = sorted({*cell.metadata.get("tags", ()), "raises-exception"})
@@ -87,6 +90,13 @@ class Press:
 
 def is_worked(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and not utils.is_solution(cell) and not utils.is_grade(cell)
+
+
+def _drop_unshown_pictures(cell: NotebookNode) -> None:
+    """A picture pasted into a model answer would stay in the file when its text is cut."""
+    for name in list(cell.get("attachments", ())):
+        if f"attachment:{name}" not in unquote(cell.source):
+            del cell.attachments[name]
 
 
 def _read_config(workspace: Workspace) -> Config:

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from string import Template
 
+from nbformat import v4
+
 from course.authoring import cells
 from course.authoring.notebooks import grade_id, read_master, to_bytes
 from course.authoring.starter import starter_notebook
@@ -36,7 +38,8 @@ def add_task(workspace: Workspace, lab: str, task: str, points: float, *, writte
     """Add a task's cells to the lab's notebook, after its last task."""
     _check_name(task, "task")
     path = workspace.masters(lab)[-1]
-    master = read_master(path)
+    # Cells have ids only from format 4.5.
+    master = v4.upgrade(read_master(path))
     worth = f"*{points:g} {'point' if points == 1 else 'points'}*"
     prompt = f"### Task: {task}\n\n{worth}\n\nAsk your question here."
     if written:

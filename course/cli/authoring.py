@@ -52,10 +52,13 @@ def release(
 def new(lab: Lab) -> None:
     """Start a lab of your own: a small working notebook, its data and its key."""
     from course.authoring.new import new_lab
+    from course.keys import stage
     from course.workspace import Workspace
 
-    for path in new_lab(Workspace.find(), lab):
+    workspace = Workspace.find()
+    for path in new_lab(workspace, lab):
         console.print("Wrote", plain(path))
+    stage(workspace, lab)  # so that the notebook runs in JupyterLab at once
     console.print("Next: make them your own, then run", plain(f"course release {lab}", "bold"))
 
 

@@ -1,3 +1,5 @@
+import json
+
 import nbformat
 import pytest
 
@@ -42,3 +44,12 @@ def test_a_task_is_added_after_the_last_and_only_once(author, course):
     status, printed = course("add", "task", "week-5", "why", cwd=root)
     assert status == 1
     assert "has a cell 'why' already" in printed
+
+
+def test_a_task_is_added_to_a_notebook_of_an_older_format(author):
+    author.notebook.nbformat_minor = 4
+    for cell in author.notebook.cells:
+        del cell["id"]
+    author.save()
+    add_task(author.workspace, author.lab, "why", 1, written=True)
+    assert nbformat.validator.isvalid(json.loads(author.path.read_bytes()))

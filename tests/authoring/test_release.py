@@ -51,6 +51,7 @@ def test_outputs_and_removed_files_do_not_linger(author):
     release_lab(author.workspace, author.lab, review=False)
     author.data.with_name("old.txt").unlink()
     author.cell("slope").outputs = [nbformat.v4.new_output("stream", text="an output")]
+    author.cell("interpret").attachments = {"answer.png": {"image/png": "an output"}}
     author.notebook.metadata.widgets = {"state": "an output"}
     author.save()
     release_lab(author.workspace, author.lab, review=False)

@@ -8,11 +8,29 @@ from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager
 from urllib.parse import quote
 
+from jupyter_server.auth.authorizer import Authorizer
+from jupyter_server.serverapp import ServerApp
+from tornado.ioloop import IOLoop
+from tornado.web import HTTPError
+
 from course.errors import CourseError
 from course.pages.feedback import refresh_feedback
 from course.workspace import Workspace
 
 QUIET_SECONDS = 2
+EXTENSIONS = {
+    "nbgrader.server_extensions.formgrader": True,
+    "nbgrader.server_extensions.validate_assignment": False,  # it too runs notebooks unconfined
+}
+
+
+class NoKernels(Authorizer):
+    """The formgrader links to each "live notebook", where a student's code would run unconfined."""
+
+    def is_authorized(self, handler: object, user: object, action: str, resource: str) -> bool:
+        if resource in ("kernels", "sessions") and action != "read":
+            raise HTTPError(403, "While marking, notebooks can be read but not run.")
+        return True
 
 
 def serve(
@@ -31,9 +49,6 @@ def serve(
             f"Nothing in {workspace.root} has been graded for {lab or 'any lab'}, "
             "so there is nothing to mark yet. Run `course grade` first."
         )
-    from jupyter_server.serverapp import ServerApp
-    from tornado.ioloop import IOLoop
-
     # nbgrader runs its helper programs by bare name.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     page, token = _first_page(workspace, lab), secrets.token_hex(24)
@@ -46,6 +61,8 @@ def serve(
         "--ServerApp.base_url=/",
         f"--ServerApp.default_url=/{page}",
         f"--ServerApp.open_browser={browser}",
+        f"--ServerApp.authorizer_class={__name__}.{NoKernels.__name__}",
+        f"--ServerApp.jpserver_extensions={EXTENSIONS}",
         "--ServerApp.allow_remote_access=False",
         "--ServerApp.allow_root=True",
         "--ServerApp.answer_yes=True",

@@ -61,6 +61,22 @@ def test_the_token_is_needed_whatever_jupyter_is_configured_to_do(page, marking)
     expect(page.locator("#password_input")).to_be_visible()
 
 
+def test_the_live_notebook_cannot_be_run_outside_confinement(page, marking):
+    url = urlsplit(marking[1])
+    notebook = f"autograded/student-01/{LAB}/{LAB}.ipynb"
+
+    def ask(method, path, **options):
+        token = {"Authorization": f"token {url.query.rpartition('=')[2]}"}
+        address = f"http://{url.netloc}/{path}"
+        return page.request.fetch(address, method=method, headers=token, **options)
+
+    assert ask("GET", f"api/contents/{notebook}").ok
+    for path in ("api/kernels", "api/sessions"):
+        refusal = ask("POST", path, data={"path": notebook, "type": "notebook"})
+        assert (refusal.status, "read but not run" in refusal.text()) == (403, True)
+    assert ask("POST", "assignments/validate", form={"path": notebook}).status == 404
+
+
 @pytest.mark.parametrize("view", ["formgrader", "feedback"])
 def test_nothing_of_a_students_runs_or_is_fetched(browser, marking, tripwire, view):
     workspace, address = marking

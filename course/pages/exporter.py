@@ -15,7 +15,7 @@ class FeedbackExporter(Exporter):
     """Named in `nbgrader_config.py`. nbgrader makes one for each run."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
+        super().__init__(**options)  # type: ignore[no-untyped-call]
         self.file_extension = ".html"
         self._classes: dict[str, dict[str, StudentMarks]] = {}
 

@@ -2,6 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from course.labcheck.verdicts import Outcome, Verdict
@@ -11,6 +12,7 @@ from course.pages import wording
 BANDS = 10
 WEAK_PERCENT = 95
 PASTED = "typed in a printed value"
+STOPPED = "stopped by the same error"
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ class TaskSummary:
 class Sighting:
     marks: StudentMarks
     task: TaskMarks
-    verdict: Verdict
+    verdict: Verdict | None = None
+    problem: str = ""
 
 
 @dataclass(frozen=True)
@@ -111,17 +114,25 @@ def _tasks(marked: list[StudentMarks]) -> list[TaskSummary]:
 
 def _mistakes(marked: list[StudentMarks]) -> list[CommonMistake]:
     """Commonest first. A slip that shows in several values of a task counts once."""
-    sightings: dict[tuple[str, str], dict[str, Sighting]] = defaultdict(dict)
+    sightings: dict[tuple[str, str, str], dict[str, Sighting]] = defaultdict(dict)
     for marks in marked:
         for task in marks.tasks:
-            for verdict in task.result.verdicts:
-                name = PASTED if verdict.outcome is Outcome.PASTED else verdict.mistake
-                if name and not verdict.earns:
-                    seen = sightings[task.result.id, name]
-                    seen.setdefault(marks.student, Sighting(marks, task, verdict))
+            for name, sighting in _slips(marks, task):
+                seen = sightings[task.result.id, name, sighting.problem]
+                seen.setdefault(marks.student, sighting)
     # In the best of these notebooks, the mistake is least tangled with others.
     mistakes = [
         CommonMistake(name, len(seen), max(seen.values(), key=lambda s: s.marks.auto_score or 0))
-        for (_, name), seen in sightings.items()
+        for (_, name, _), seen in sightings.items()
+        if name != STOPPED or len(seen) > 1  # errors are endless in variety
     ]
     return sorted(mistakes, key=lambda mistake: -mistake.students)
+
+
+def _slips(marks: StudentMarks, task: TaskMarks) -> Iterator[tuple[str, Sighting]]:
+    lost = [verdict for verdict in task.result.verdicts if not verdict.earns]
+    for verdict in lost:
+        if name := PASTED if verdict.outcome is Outcome.PASTED else verdict.mistake:
+            yield name, Sighting(marks, task, verdict=verdict)
+    if task.result.problems and any(verdict.outcome is Outcome.NOT_REACHED for verdict in lost):
+        yield STOPPED, Sighting(marks, task, problem=task.result.problems[0])

@@ -38,26 +38,33 @@ def read_work(notebooks: list[Path]) -> Work:
 
 
 def _sort_cells(work: Work, notebook: str, cells: list[Cell]) -> None:
+    """An added cell goes with the answer or test that it follows, or else that it precedes."""
     coming = Answer()
-    just_above: Answer | None = None
+    beside: Answer | None = None
+    loose: list[Cell] = []
     for cell in cells:
         ours, role = cell["metadata"].get("course", {}), cell["metadata"].get("nbgrader", {})
         graded = role.get("grade") or role.get("task")
+        if ours.get("marker_only"):
+            continue
         if ours.get("added"):
             if text_of(cell["source"]).strip():
-                (just_above or coming).cells.append(cell)
-        elif not ours.get("marker_only"):
-            just_above = None
+                (loose if beside is None else beside.cells).append(cell)
+        elif graded or role.get("solution"):
+            coming.cells += loose
+            # An nbgrader "task" cell is never shown: the mark scheme is part of its text.
             if is_students(cell) and not ours.get("untouched"):
                 coming.cells.append(cell)
-            # An nbgrader "task" cell is left out: the mark scheme is part of its text.
-            elif cell["cell_type"] == "markdown" and not (graded or role.get("solution")):
+            beside, loose = coming, []
+            if graded:
+                work.answers[notebook, role["grade_id"]], coming = coming, Answer()
+        else:
+            work.other_cells += loose
+            beside, loose = None, []
+            if cell["cell_type"] == "markdown":
                 coming.question = cell
                 work.title = work.title or _title(cell)
-        if graded:
-            work.answers[notebook, role["grade_id"]] = just_above = coming
-            coming = Answer()
-    work.other_cells += coming.cells
+    work.other_cells += coming.cells + loose
 
 
 def _title(cell: Cell) -> str:

@@ -156,6 +156,8 @@ def test_added_cells_go_with_the_task_that_they_stand_by(tmp_path):
         return cell(source, course={"added": True})
 
     cells = [
+        added("name"),
+        cell("worked"),
         added("before"),
         cell("answer", nbgrader={"solution": True}),
         cell("test", nbgrader={"grade": True, "grade_id": "one"}),
@@ -169,7 +171,7 @@ def test_added_cells_go_with_the_task_that_they_stand_by(tmp_path):
         ["".join(cell["source"]) for cell in group]
         for group in (work.answers["lab", "one"].cells, work.other_cells)
     ]
-    assert sources == [["before", "answer", "after"], ["stray"]]
+    assert sources == [["before", "answer", "after"], ["name", "stray"]]
 
 
 @pytest.mark.parametrize("student", ["student-02", "student-04"])

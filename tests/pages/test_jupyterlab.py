@@ -33,6 +33,6 @@ def test_check_answers_a_wrong_and_then_a_right_answer(page, graded_class, tmp_p
 
         run(answer, 'df = pd.read_csv("Birthweight.csv")')
         run(check)
-        expect(reply).to_contain_text("Load the data: all right")
+        expect(reply).to_contain_text("Load the data: all correct")
         expect(reply).not_to_contain_text("✗")
         page.close()

@@ -6,7 +6,7 @@ from course.labcheck.verdicts import Outcome, Verdict
 from course.marks import Status, StudentMarks, TaskMarks
 from course.pages import report
 from course.pages.report import write_report
-from course.pages.summary import PASTED, summarise
+from course.pages.summary import PASTED, STOPPED, summarise
 from course.results import TaskResult
 from course.roster import Person, Roster, save_roster
 
@@ -17,7 +17,7 @@ def read(path):
     return BeautifulSoup(path.read_text("utf-8"), "html.parser")
 
 
-def student(number, score, *verdicts, flag=""):
+def student(number, score, *verdicts, flag="", problems=()):
     result = TaskResult(
         id="sums",
         notebook=LAB,
@@ -27,6 +27,7 @@ def student(number, score, *verdicts, flag=""):
         points=score,
         verdicts=verdicts,
         flag=flag,
+        problems=problems,
     )
     return StudentMarks(
         student=f"student-{number:02}",
@@ -90,6 +91,17 @@ def test_mistakes_are_counted_once_a_student_and_not_when_they_followed_through(
     found = summarise(LAB, everyone).mistakes
     assert [(m.name, m.students) for m in found] == [("common", 2), ("rare", 1), (PASTED, 1)]
     assert found[0].example.marks.student == "student-03"
+
+
+def test_an_error_that_stops_several_students_is_a_common_mistake(graded, monkeypatch):
+    stopped = mistake("", Outcome.NOT_REACHED)
+    errors = ["A power is written `**`.", "A power is written `**`.", "One of a kind."]
+    everyone = [student(10 + n, 0, stopped, problems=(e,)) for n, e in enumerate(errors)]
+    monkeypatch.setattr(report, "class_marks", lambda *_: everyone)
+    [shown] = read(write_report(graded, [LAB])).select(".mistake")
+    assert shown.p.get_text() == "2 students"
+    assert STOPPED in shown.h4.get_text()
+    assert "A power is written **." in shown.get_text()
 
 
 def test_held_students_are_never_counted_as_zeros():

@@ -1,5 +1,7 @@
 """Lines that only work on Colab, or on the student's own machine, do not stop their cell."""
 
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -26,6 +28,7 @@ URL = PLACES[-1]
 READERS = [
     "len(open(place).readlines()) - 1",
     "import pathlib; pathlib.Path(place).read_text().count('\\n') - 1",
+    f"%reset -f\nlen(open({PLACES[0]!r}).readlines()) - 1",
     "len(np.loadtxt(place, delimiter=',', skiprows=1))",
     "len(np.genfromtxt(place, delimiter=',', names=True))",
     "len(pd.read_table(filepath_or_buffer=place, sep=',', encoding='latin-1'))",
@@ -41,6 +44,9 @@ SKIPPED = [
     "!pip install seaborn",
     "!{sys.executable} -m pip -q install seaborn",
     "%pip install seaborn",
+    "import subprocess; subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'seaborn'])",
+    "os.listdir('/content/drive/MyDrive')",
+    "import shutil; shutil.copy('/content/drive/Birth weights.csv', '.')",
     "pip_line = 1\n%conda install seaborn",
     f"!wget -O 'Birth weights.csv' {URL}",
     "os.chdir('/content/drive/MyDrive/lab')",
@@ -97,10 +103,18 @@ def test_each_upload_starts_with_the_next_file(files):
         assert value(session, "[next(iter(files.upload())) for _ in 'ab']") == ["a.csv", "b.csv"]
 
 
+@pytest.fixture(scope="module")
+def scratch():
+    scratch = Scratch.create()
+    (scratch.lab / "data").mkdir()
+    (scratch.lab / "data" / "a.csv").write_text("released")
+    yield scratch
+    scratch.remove()
+
+
 @settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.text(min_size=1), min_size=1), st.sampled_from("/\\"))
-def test_no_folder_hides_a_released_name(tmp_path_factory, folders, separator):
-    scratch = Scratch(tmp_path_factory.getbasetemp() / "absent")
+def test_no_folder_hides_a_released_name(scratch, folders, separator):
     released = Released(scratch, ["data/a.csv"], lambda note: None)
     spelling = separator.join(["C:", *folders, "A.csv"])
-    assert released.redirect(spelling) == str(scratch.lab / "data/a.csv")
+    assert Path(released.redirect(spelling)).read_text() == "released"

@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import sys
 import urllib.parse
 import urllib.request
@@ -17,12 +18,12 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import requests.adapters
-from IPython import get_ipython
 
 from course.kernel.scratch import Scratch
 
 URL = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
 COPY_NUMBER = re.compile(r" ?\(\d+\)(?=\.\w+$)")
+COLAB_FOLDER = "/content/"
 SYSTEM_FOLDERS = ("/dev/", "/proc/", "/sys/")
 
 
@@ -60,7 +61,9 @@ class Released:
             f"Your notebook reads {spelling}, which the grader does not have, so it was given "
             f"the lab's own {found.name}. Next time, read it by that name alone."
         )
-        return str(found)
+        # A copy, because the cell may be about to write what it reads over the original.
+        copy = self._scratch.temporary / found.name
+        return str(shutil.copyfile(found, copy))
 
     def has(self, spelling: str) -> bool:
         return self.is_inside(spelling) and os.path.exists(spelling)  # noqa: PTH110 (never raises)
@@ -96,7 +99,8 @@ def install(scratch: Scratch, names: list[str], note: Callable[[str], None]) -> 
     released = Released(scratch, names, note)
     _wrap(io, "open", released.redirect)
     vars(builtins)["open"] = io.open
-    get_ipython().user_ns.pop("open", None)
+    for name in ("copy", "copy2"):
+        _wrap(shutil, name, lambda source, _: released.redirect(source))
     # These look at a path, or fetch a URL, before they open anything.
     _wrap(import_module("numpy.lib._datasource"), "open", released.redirect)
     _wrap(import_module("pandas.io.common"), "_get_filepath_or_buffer", released.redirect)
@@ -127,7 +131,6 @@ def _redirect_downloads(released: Released) -> None:
         local = released.redirect(address)
         if local == address:
             return original(url, *args, **options)
-        # Read at once: `urlretrieve` may be about to write over this very file.
         content = io.BytesIO(Path(local).read_bytes())
         return urllib.response.addinfourl(content, email.message.Message(), address, 200)
 
@@ -144,7 +147,7 @@ def _redirect_downloads(released: Released) -> None:
 
 
 def _skip_foreign_folders(released: Released, note: Callable[[str], None]) -> None:
-    original_chdir, original_mkdir = os.chdir, os.mkdir
+    original_chdir, original_mkdir, original_listdir = os.chdir, os.mkdir, os.listdir
 
     def chdir(path: Any) -> None:
         if isinstance(path, int) or released.has(os.fsdecode(path)):
@@ -156,4 +159,10 @@ def _skip_foreign_folders(released: Released, note: Callable[[str], None]) -> No
         if options.get("dir_fd") is not None or released.is_inside(os.fsdecode(path)):
             original_mkdir(path, *args, **options)
 
-    vars(os).update(chdir=chdir, mkdir=mkdir)
+    def listdir(path: Any = ".") -> list[Any]:
+        if not f"{path}/".startswith(COLAB_FOLDER):
+            return original_listdir(path)
+        note(f"The grader has no folder {path}, so the lab's own was listed in its place.")
+        return original_listdir()
+
+    vars(os).update(chdir=chdir, mkdir=mkdir, listdir=listdir)

@@ -41,6 +41,10 @@ class GradingZMQShell(ZMQInteractiveShell):
 
     recorder: Recorder
 
+    def init_user_ns(self) -> None:
+        ZMQInteractiveShell.init_user_ns(self)
+        self.user_ns.pop("open", None)  # IPython's own would not find files by their name.
+
     def ask_exit(self) -> None:
         raise SystemExit
 

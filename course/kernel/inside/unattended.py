@@ -20,7 +20,8 @@ INSTALL_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv")
 def install(shell: InteractiveShell, note: Callable[[str], None]) -> None:
     vars(builtins)["input"] = vars(getpass)["getpass"] = _refuse_input
     _skip_debuggers(shell, note)
-    _run_commands_without_terminal(shell, note)
+    _skip_fetches(shell, note)
+    _run_commands_without_terminal(shell)
 
 
 def _refuse_input(*_: Any, **__: Any) -> NoReturn:
@@ -46,15 +47,27 @@ def _skip_debuggers(shell: InteractiveShell, note: Callable[[str], None]) -> Non
     shell.register_magic_function(debug, "line_cell")
 
 
-def _run_commands_without_terminal(shell: InteractiveShell, note: Callable[[str], None]) -> None:
+def _skip_fetches(shell: InteractiveShell, note: Callable[[str], None]) -> None:
+    original = subprocess.Popen.__init__
+
     def skip(command: str) -> None:
         note(f"`{command.strip()}` was skipped: nothing is installed or downloaded in grading.")
 
-    def system(command: str) -> None:
-        """`!command`. IPython's own needs a pseudo-terminal, and waits a tenth of a second."""
+    def start(process: Any, args: Any, *rest: Any, **options: Any) -> None:
+        command = " ".join(map(str, args)) if isinstance(args, list | tuple) else str(args)
         if FETCHES.search(command):
             skip(command)
-            return
+            args, options["shell"] = "exit 0", True
+        original(process, args, *rest, **options)
+
+    subprocess.Popen.__init__ = start  # type: ignore[method-assign,assignment]
+    for name in INSTALL_MAGICS:
+        shell.register_magic_function(lambda line, name=name: skip(f"%{name} {line}"), "line", name)
+
+
+def _run_commands_without_terminal(shell: InteractiveShell) -> None:
+    def system(command: str) -> None:
+        """`!command`. IPython's own needs a pseudo-terminal, and waits a tenth of a second."""
         expanded = shell.var_expand(command, depth=1)
         pipe, merged = subprocess.PIPE, subprocess.STDOUT
         with subprocess.Popen(
@@ -66,5 +79,3 @@ def _run_commands_without_terminal(shell: InteractiveShell, note: Callable[[str]
         shell.user_ns["_exit_code"] = process.returncode
 
     vars(shell)["system"] = system
-    for name in INSTALL_MAGICS:
-        shell.register_magic_function(lambda line, name=name: skip(f"%{name} {line}"), "line", name)

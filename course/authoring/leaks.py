@@ -2,8 +2,9 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 from textwrap import dedent
 
 from course.authoring.draft import DraftCell
@@ -17,6 +18,7 @@ SHORTEST_CODE = 12
 """In characters. Anything shorter, such as `plt.show()`, is nobody's secret."""
 SHORTEST_PROSE = 60
 MOST_BLIND_NUMBERS = 10
+_NEEDS_NO_MENTION = re.compile(r"readme|licen[cs]e|environment\.y|requirements\.txt", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\w.#])\d{1,3}(?:,\d{3})+(?:\.\d+)?|(?<![\w.#])\d+(?:\.\d+)?(?:e-?\d+)?")
 
 
@@ -48,6 +50,24 @@ def leaked_files(texts: Mapping[str, str]) -> Iterator[Finding]:
         if found := re.search(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)|@lab\.task", text):
             what = f"It holds `{found[0]}`, so it leaks a master or a key."
             yield Finding(where, what, "All in this folder is handed out. Move the file elsewhere.")
+
+
+def stray_files(names: Iterable[str], lab: str, handout: str, *, keyed: bool) -> Iterator[Finding]:
+    """Files that the handout never mentions, by their name, their folder's or in an import."""
+    for name in names:
+        path = PurePosixPath(name)
+        mentions = [path.name, *(f"{folder}/" for folder in path.parts[:-1])]
+        if path.suffix == ".py":
+            mentions += [
+                f"{word} {path.parts[0].removesuffix('.py')}" for word in ("import", "from")
+            ]
+        if not (_NEEDS_NO_MENTION.match(name) or any(words in handout for words in mentions)):
+            yield Finding(
+                f"source/{lab}/{name}",
+                "Students would get this file, but neither the handout nor the key mentions it.",
+                "Move it out of the lab's folder. If it is for them, name it in the notebook.",
+                blocks=keyed,
+            )
 
 
 def _squeeze(text: str) -> str:

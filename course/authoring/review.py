@@ -3,6 +3,9 @@
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 import pandas as pd
 from msgspec.structs import replace
@@ -18,13 +21,15 @@ from course.authoring.leaks import (
     leaked_files,
     leaked_solutions,
     leaked_values,
+    stray_files,
 )
 from course.authoring.own_data import read_own_table
 from course.authoring.rehearsal import Rehearsal
 from course.authoring.structure import check_against_key, check_cells
 from course.errors import CourseError, Held
 from course.grading.paper import Paper, prepare
-from course.tasks import Task
+from course.labcheck import CHECKS_FILE
+from course.tasks import Lab, Task
 from course.workspace import Workspace
 
 
@@ -50,7 +55,11 @@ class _Review:
             key = keys.load_lab(self._workspace, self._lab)
             misfits = list(check_against_key(self._drafts, self._lab, key.task_ids if key else []))
             faults += misfits
-            if key or not misfits:
+            faults += self._stray_files(key)
+            if key and not key.task_ids:
+                cure = f"Add one with `course add task {self._lab} ID`, and its entry here."
+                faults.append(Finding(f"keys/{self._lab}.py", "The key has no tasks yet.", cure))
+            elif key or not misfits:
                 keys.stage(self._workspace, self._lab)
                 paper = prepare(self._workspace, self._lab)
         except (CourseError, Held) as error:
@@ -63,13 +72,26 @@ class _Review:
             for draft in self._drafts:
                 yield from self._rehearse(draft, paper, {fault.where for fault in faults})
 
+    def _extra_files(self) -> dict[str, Path]:
+        """What the author put beside the notebook, and the data."""
+        return {
+            name: path
+            for name, path in self._press.other_files().items()
+            if name.partition("/")[0] not in (keys.LABCHECK.name, CHECKS_FILE)
+        }
+
+    def _stray_files(self, key: Lab[Any] | None) -> Iterator[Finding]:
+        listed = {data.name for data in key.data} if key else set()
+        handout = "\n".join(cell.shown for draft in self._drafts for cell in draft.cells)
+        unlisted = [name for name in self._extra_files() if name not in listed]
+        return stray_files(unlisted, self._lab, unquote(handout), keyed=key is not None)
+
     def _leaks(self, tasks: Sequence[Task]) -> Iterator[Finding]:
         cells = [cell for draft in self._drafts for cell in draft.cells]
         in_cells = {cell.where: cell.shown for cell in cells}
         in_files = {
             f"source/{self._lab}/{name}": path.read_text(encoding="utf-8", errors="replace")
-            for name, path in self._press.other_files().items()
-            if not name.startswith(f"{keys.LABCHECK.name}/")
+            for name, path in self._extra_files().items()
         }
         yield from leaked_files(in_files)
         yield from leaked_solutions(cells, tasks, in_cells | in_files)

@@ -11,8 +11,9 @@ A gardener gave 24 seedlings different amounts of water. **How much taller are t
 more?** The data are made up.
 
 **You will learn to** draw a scatter plot, fit a line and say what its slope means. \
-**Time:** about 20 minutes.
+**Time:** about 20 minutes."""
 
+RULES = """\
 Replace each `# YOUR CODE HERE` with your code, then run the `check` cell beneath it. In a \
 **blind** task, `check` says only whether your answer has the right form. Compute your answers: \
 a typed-in copy of a printed number earns nothing."""
@@ -86,10 +87,20 @@ so that is an extrapolation and cannot be trusted.
 **Mark scheme.** One point for the intercept, and one for saying that it lies outside the data."""
 
 
-def starter_notebook(lab: str) -> NotebookNode:
+def starter_notebook(lab: str, *, empty: bool) -> NotebookNode:
     cells = [
-        prose("title", INTRODUCTION),
+        prose("title", f"{f'# {lab}' if empty else INTRODUCTION}\n\n{RULES}"),
         worked("setup", SETUP),
+        *([] if empty else _example_tasks(lab)),
+        worked("summary", "summary()"),
+    ]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    return notebook
+
+
+def _example_tasks(lab: str) -> list[NotebookNode]:
+    return [
         *task(lab, "load", 1, LOAD, 'df = pd.read_csv("plants.csv")\ndf.head()'),
         *task(lab, "scatter", 2, SCATTER, SCATTER_SOLUTION),
         prose("scatter-shows", "*What the plot shows:* a straight band that rises to the right."),
@@ -97,8 +108,4 @@ def starter_notebook(lab: str) -> NotebookNode:
         worked("slope-in-words", READ_BACK),
         *task(lab, "intercept", 2, INTERCEPT, INTERCEPT_SOLUTION),
         *written("interpret", 2, INTERPRET, MODEL_ANSWER),
-        worked("summary", "summary()"),
     ]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    return notebook

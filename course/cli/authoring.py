@@ -49,14 +49,17 @@ def release(
 
 
 @app.command(epilog="Example: course new week-5")
-def new(lab: Lab) -> None:
+def new(
+    lab: Lab,
+    empty: Annotated[bool, typer.Option("--empty", help="Without the example's tasks.")] = False,
+) -> None:
     """Start a lab of your own: a small working notebook, its data and its key."""
     from course.authoring.new import new_lab
     from course.keys import stage
     from course.workspace import Workspace
 
     workspace = Workspace.find()
-    for path in new_lab(workspace, lab):
+    for path in new_lab(workspace, lab, empty=empty):
         console.print("Wrote", plain(path))
     stage(workspace, lab)  # so that the notebook runs in JupyterLab at once
     console.print("Next: make them your own, then run", plain(f"course release {lab}", "bold"))
@@ -71,7 +74,7 @@ def task(
         bool, typer.Option("--written", help="An answer in words, which a person marks.")
     ] = False,
 ) -> None:
-    """Add a task's question, solution and test cells after the lab's last task."""
+    """Add a task's question, solution and test cells to the lab's notebook."""
     from course.authoring.new import add_task, key_outline
     from course.workspace import Workspace
 

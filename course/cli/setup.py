@@ -94,7 +94,7 @@ def lab(
     if only or copies[0].is_new:
         start = copies[0].notebook.relative_to(folder.resolve()).as_posix()
         options.append(f"--LabApp.default_url=/lab/tree/{start}")
-    LabApp.launch_instance([*options, *(jupyter_options or ())])
+    LabApp.launch_instance([*options, *(jupyter_options or ())])  # type: ignore[no-untyped-call]
 
 
 @app.command(epilog="Examples: course data  |  course data ~/Downloads")

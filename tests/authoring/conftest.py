@@ -18,7 +18,7 @@ class Author:
         config = (REPOSITORY.root / "nbgrader_config.py").read_bytes()
         (root / "nbgrader_config.py").write_bytes(config)
         self.workspace = Workspace(root)
-        self.path, self.data, self.key = new_lab(self.workspace, self.lab)
+        self.path, self.key, self.data = new_lab(self.workspace, self.lab)
         self.workspace.private.mkdir()
         (self.workspace.private / "twin-seed").write_text("1")
         self.notebook = read_master(self.path)

@@ -7,6 +7,7 @@ import pytest
 from nbformat import v4
 
 from course.authoring import cells
+from course.files import write_atomically
 
 SLOPE = 'slope = df["water"].cov(df["height"]) / df["water"].var()'
 
@@ -255,3 +256,16 @@ def test_all_problems_come_at_once(author):
 def test_the_review_runs_where_nothing_can_be_confined(author, monkeypatch):
     monkeypatch.setattr("course.kernel.confinement.confinement_problem", lambda: "Not here.")
     assert author.review() == ([], [])
+
+
+def test_a_file_that_nothing_mentions_is_not_handed_out(author):
+    for name in ("answers.csv", "README.md", "tools.py", "pictures/a plant.png"):
+        write_atomically(author.data.parent / name, b"a,b\n1,2\n")
+    author.edit(
+        "title", "A gardener", "![A plant](pictures/a%20plant.png) import tools. A gardener"
+    )
+    assert author.only_problem() == (
+        "source/week-5/answers.csv Students would get this file, but neither the handout nor the "
+        "key mentions it. Cure: Move it out of the lab's folder. If it is for them, name it "
+        "in the notebook."
+    )

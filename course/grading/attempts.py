@@ -4,6 +4,7 @@ import ast
 from dataclasses import dataclass, field, replace
 
 from course.code_cells import parse
+from course.errors import Held
 from course.kernel import Failure, NoAnswer, Session
 from course.labcheck.observations import Observation
 from course.labcheck.scheme import Task
@@ -89,11 +90,17 @@ def _ask(session: Session, task_id: str, questions: list[list[str]]) -> list[Obs
             session.call("labcheck.probe", "take", {"task": task_id, "questions": questions})
         )
     except NoAnswer as silence:
+        if not questions:
+            raise Held(
+                f"The notebook changed Python itself, so its answers cannot be read ({silence}). "
+                "Look at it, and mark it by hand or ask for a mended copy."
+            ) from silence
         # Only a call of the student's own function can hang; the plain names are still there.
         plain = [question for question in questions if not question[1].endswith(")")]
-        found = iter(_ask(session, task_id, plain) if 0 < len(plain) < len(questions) else [])
+        plain = [] if plain == questions else plain
+        found = iter(_ask(session, task_id, plain))
         lost = {"found": "silence", "message": str(silence)}
-        return [next(found, lost) if question in plain else lost for question in questions]
+        return [next(found) if question in plain else lost for question in questions]
 
 
 def better(earlier: Look, later: Look) -> Look:

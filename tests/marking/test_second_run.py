@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from course.errors import Held
 from course.grading import second_run
 from course.grading.literals import Literals, Typed
 from tests.support.answers import mark
@@ -174,6 +175,11 @@ def test_the_probe_survives_habits(habit):
         ]
     )
     assert lost(marked({"gestation": code})) == set()
+
+
+def test_a_notebook_that_breaks_python_itself_is_held_and_not_given_0():
+    with pytest.raises(Held, match="changed Python itself"):
+        marked({}, after={"means-test": "import builtins; builtins.len = None"})
 
 
 def test_the_self_checks_values_are_out_of_reach_while_grading():

@@ -62,14 +62,15 @@ def _series(axes: Axes) -> Iterator[dict[str, Any]]:
 
 def _in_data_units(axes: Axes, xy: Any) -> Any:
     """A strip plot draws the values of x at 0, 1, 2, ..., and writes them on its ticks."""
-    formatter = axes.xaxis.get_major_formatter()
+    formatter: Any = axes.xaxis.get_major_formatter()
     if not isinstance(formatter, StrCategoryFormatter):
         return xy
     x, y = np.asarray(xy, dtype=float).T
     try:
-        return np.column_stack([np.array(formatter.format_ticks(x.round().tolist()), float), y])
+        ticks = {place: float(formatter(place)) for place in np.unique(x.round())}
     except ValueError:
         return xy
+    return np.column_stack([[ticks[place] for place in x.round()], y])
 
 
 def _histograms(axes: Axes) -> Iterator[list[list[float | None]]]:

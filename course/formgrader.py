@@ -67,10 +67,13 @@ def serve(
         "--ServerApp.allow_root=True",
         "--ServerApp.answer_yes=True",
         "--ServerApp.log_level=ERROR",
+        "--LabApp.log_level=ERROR",
     ]
     with chdir(workspace.root), _fresh_feedback(workspace, on_problem):
         server = ServerApp.instance()
         server.initialize(arguments)
+        # Without nbgrader's exchange, which we do not need, every page would log this as critical.
+        server.log.addFilter(lambda record: "Unwritable directory" not in record.getMessage())
         address = f"{server.connection_url}{page}&token={token}"
         IOLoop.current().add_callback(on_ready, address)  # by then, the server is listening
         server.start()

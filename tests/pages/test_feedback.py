@@ -15,6 +15,7 @@ from course.pages.feedback import (
     feedback_path,
     feedback_text,
     refresh_feedback,
+    write_feedback,
 )
 from course.pages.work import read_work
 from tests.support.browser import new_page
@@ -146,6 +147,18 @@ def test_only_pages_that_are_absent_or_out_of_date_are_written(graded):
     after = written()
     assert {s for s in after if after[s] != before[s]} == {"student-01", "student-02"}
     assert "student-05" not in after
+
+
+def test_nbgraders_exchange_finds_its_receipts_and_no_stale_page(graded):
+    marks, folder = marks_of(graded, "student-02"), graded.feedback("student-02", LAB)
+    (graded.submitted("student-02", LAB) / "timestamp.txt").write_text("2026-10-01 12:00:00 UTC")
+    shutil.copy(graded.masters(LAB)[0], graded.source(LAB) / "part2.ipynb")
+    for name in ("part2.html", "own-notes.html"):
+        (folder / name).write_text("earlier")
+    page = write_feedback(graded, marks)
+    assert (folder / "timestamp.txt").read_text() == "2026-10-01 12:00:00 UTC"
+    assert (folder / "part2.html").read_bytes() == page.read_bytes()
+    assert (folder / "own-notes.html").read_text() == "earlier"
 
 
 def test_added_cells_go_with_the_task_that_they_stand_by(tmp_path):

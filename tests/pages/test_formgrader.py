@@ -61,20 +61,31 @@ def test_the_token_is_needed_whatever_jupyter_is_configured_to_do(page, marking)
     expect(page.locator("#password_input")).to_be_visible()
 
 
-def test_the_live_notebook_cannot_be_run_outside_confinement(page, marking):
+@pytest.fixture
+def ask(page, marking):
     url = urlsplit(marking[1])
+    token = {"Authorization": f"token {url.query.rpartition('=')[2]}"}
+    return lambda method, path, **options: page.request.fetch(
+        f"http://{url.netloc}/{path}", method=method, headers=token, **options
+    )
+
+
+def test_the_live_notebook_cannot_be_run_outside_confinement(ask):
     notebook = f"autograded/student-01/{LAB}/{LAB}.ipynb"
-
-    def ask(method, path, **options):
-        token = {"Authorization": f"token {url.query.rpartition('=')[2]}"}
-        address = f"http://{url.netloc}/{path}"
-        return page.request.fetch(address, method=method, headers=token, **options)
-
     assert ask("GET", f"api/contents/{notebook}").ok
     for path in ("api/kernels", "api/sessions"):
         refusal = ask("POST", path, data={"path": notebook, "type": "notebook"})
         assert (refusal.status, "read but not run" in refusal.text()) == (403, True)
     assert ask("POST", "assignments/validate", form={"path": notebook}).status == 404
+
+
+def test_the_feedback_button_gives_our_page(ask, marking):
+    reply = ask("POST", "formgrader/api/assignment/plain/student-01/generate_feedback").json()
+    assert reply["success"], reply
+    assert "Converting notebook" in reply["log"]
+    feedback = feedback_path(marking[0], "student-01", "plain").read_text("utf-8")
+    assert "Marks by task" in feedback
+    assert "secret" not in feedback
 
 
 @pytest.mark.parametrize("view", ["formgrader", "feedback"])

@@ -58,6 +58,12 @@ _NOT_A_TAG = re.compile(
     rf"<(?!/?(?:{_HTML_TAGS})(?:{_ATTRIBUTE})*\s*/?>|!--[^<]*-->)",
     re.IGNORECASE,
 )
+# HTML parsers copy an unclosed formatting tag, attributes and all, into every later paragraph.
+_COSTLY_TAG = re.compile(
+    r'<(?!a href="[^"<>]{0,500}"(?: \w{1,20}="[^"<>]{0,100}"){0,3}>)'
+    r"(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)(?=[\s/])",
+    re.IGNORECASE,
+)
 _MATHML = re.compile(r'<math alttext="([^"]*)".*?</math>', re.DOTALL)
 _TEX_MACRO = re.compile(r"\\(?:def|let|\w*new\w+|provide\w+|Declare\w+)\b")
 
@@ -70,13 +76,14 @@ def clean_html(html: str, attachments: Mapping[str, str] | None = None) -> str:
     """
     if html.count("<") > MAX_TAGS:
         return preformatted(html)
-    return nh3.clean(
-        html,
+    clean = nh3.clean(
+        _COSTLY_TAG.sub("<span", html),
         tags={*_HTML_TAGS.split("|"), *_MATH_TAGS.split("|")},
         attributes=_ATTRIBUTES,
         url_schemes={"http", "https", "data", "attachment"},
         attribute_filter=partial(_safe_address, dict(attachments or {})),
     )
+    return clean if clean.count("<") <= 2 * MAX_TAGS else preformatted(html)
 
 
 def markdown_html(source: str, attachments: Mapping[str, str] | None = None) -> str:
@@ -85,7 +92,7 @@ def markdown_html(source: str, attachments: Mapping[str, str] | None = None) -> 
     >>> markdown_html("So *a*<b and b>c.")
     '<p>So <em>a</em>&lt;b and b&gt;c.</p>\\n'
     """
-    if len(_EMBEDDED_IMAGE.sub("", source)) > MAX_MARKDOWN:
+    if markup_size(source) > MAX_MARKDOWN:
         return preformatted(source)
     html = _markdown().render(source)
     return clean_html(html, attachments) if html.count("<") <= MAX_TAGS else preformatted(source)
@@ -94,6 +101,11 @@ def markdown_html(source: str, attachments: Mapping[str, str] | None = None) -> 
 def formulas_as_typed(html: str) -> str:
     """For JupyterLab, which drops MathML's tags and would run a fraction's parts together."""
     return clean_html(_MATHML.sub(lambda math: f"<code>{escape(unescape(math[1]))}</code>", html))
+
+
+def markup_size(source: str) -> int:
+    """How much of a text a parser has to think about: embedded images do not count."""
+    return len(_EMBEDDED_IMAGE.sub("", source))
 
 
 def preformatted(text: str) -> str:

@@ -7,9 +7,19 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from course.pages.markup import MAX_MARKDOWN, MAX_TAGS, clean_html, markdown_html, preformatted
+from course.pages.markup import (
+    MAX_MARKDOWN,
+    MAX_TAGS,
+    clean_html,
+    markdown_html,
+    markup_size,
+    preformatted,
+)
+
+MAX_NOTEBOOK_MARKUP = 500_000
 
 _BITMAPS = ("image/png", "image/jpeg")
+_MARKUP = ("text/html", "text/markdown", "text/latex")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
 _CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _MAY_BE_ACTIVE = re.compile(r"[<\[$\\]|```|~~~")
@@ -18,17 +28,21 @@ _INERT = str.maketrans({"\n": "&#10;", "\r": "&#10;", "$": "&#36;", "\\": "&#92;
 
 
 def sanitise(notebook: NotebookNode) -> None:
-    """Clean a rebuilt notebook in place. Doing it twice changes nothing more.
+    """Clean a rebuilt notebook in place.
 
     Plain prose and code keep their source. Other Markdown is replaced by its rendering.
+    Once a notebook has more markup than any honest one, the rest is kept as plain text.
     """
     notebook.metadata = _only(notebook.metadata, "kernelspec", "language_info", "course")
+    so_far = 0
     for cell in notebook.cells:
+        so_far += _size(cell)
+        rich = so_far <= MAX_NOTEBOOK_MARKUP
         if is_students(cell):
-            _clean_source(cell)
+            _clean_source(cell, rich)
         if cell.cell_type == "code":
             cell.execution_count = _count(cell.get("execution_count"))
-            cell.outputs = [from_dict(clean) for clean in map(_output, cell.outputs) if clean]
+            cell.outputs = [from_dict(clean) for o in cell.outputs if (clean := _output(o, rich))]
 
 
 def is_students(cell: Mapping[str, Any]) -> bool:
@@ -61,13 +75,21 @@ def text_of(value: object) -> str:
     return _CONTROL.sub("", value) if isinstance(value, str) else ""
 
 
-def _clean_source(cell: NotebookNode) -> None:
+def _size(cell: NotebookNode) -> int:
+    bundles = [output.get("data") for output in cell.get("outputs", ())]
+    texts = [bundle.get(kind) for bundle in bundles if isinstance(bundle, dict) for kind in _MARKUP]
+    if cell.cell_type == "markdown" and is_students(cell):
+        texts.append(cell.source)
+    return sum(markup_size(text_of(text)) for text in texts)
+
+
+def _clean_source(cell: NotebookNode, rich: bool) -> None:
     cell.source = text_of(cell.source)
     cell.metadata = _only(cell.metadata, "nbgrader", "course", "deletable", "editable")
     # A parser other than ours will read the source, so only text with no markup is left to it.
     active = _MAY_BE_ACTIVE.search(cell.source) or len(cell.source) > MAX_MARKDOWN
-    if cell.cell_type == "raw" or (cell.cell_type == "markdown" and active):
-        cell.source = seal(cell_html(cell))
+    if cell.cell_type == "raw" or (cell.cell_type == "markdown" and (active or not rich)):
+        cell.source = seal(cell_html(cell) if rich else preformatted(cell.source))
         cell.cell_type = "markdown"
     cell.pop("attachments", None)
 
@@ -83,7 +105,7 @@ def _attachments(bundles: object) -> dict[str, str]:
     }
 
 
-def _output(output: Mapping[str, Any]) -> dict[str, Any] | None:
+def _output(output: Mapping[str, Any], rich: bool) -> dict[str, Any] | None:
     kind = output.get("output_type")
     if kind == "stream":
         name = "stderr" if output.get("name") == "stderr" else "stdout"
@@ -98,20 +120,20 @@ def _output(output: Mapping[str, Any]) -> dict[str, Any] | None:
         }
     if kind not in ("display_data", "execute_result") or not isinstance(output.get("data"), dict):
         return None
-    clean = {"output_type": kind, "data": _display(output["data"]), "metadata": {}}
+    clean = {"output_type": kind, "data": _display(output["data"], rich), "metadata": {}}
     if kind == "execute_result":
         clean["execution_count"] = _count(output.get("execution_count"))
     return clean
 
 
-def _display(bundle: Mapping[str, Any]) -> dict[str, str]:
+def _display(bundle: Mapping[str, Any], rich: bool) -> dict[str, str]:
     """The plain text, and the one richest form that can be made safe."""
     plain = {"text/plain": text_of(bundle.get("text/plain"))}
     for kind in _BITMAPS:
         if _BASE64.fullmatch(image := _packed(bundle.get(kind))):
             return plain | {kind: image}
-    html = _display_html(bundle)
-    return plain | {"text/html": html} if html.strip() else plain
+    html = _display_html(bundle) if rich else ""
+    return plain | {"text/html": html} if html else plain
 
 
 def _display_html(bundle: Mapping[str, Any]) -> str:

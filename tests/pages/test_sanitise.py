@@ -12,7 +12,7 @@ from nbconvert.filters.strings import strip_files_prefix
 from nbformat import v4
 
 from course.pages.markup import MAX_MARKDOWN, MAX_TAGS
-from course.pages.sanitise import cell_html, sanitise
+from course.pages.sanitise import MAX_NOTEBOOK_MARKUP, cell_html, sanitise
 from tests.support.hostile import PIXEL, hostile_bundles, hostile_markdown
 
 NOWHERE = "https://example.invalid"
@@ -162,3 +162,27 @@ def test_markup_past_the_limits_is_shown_as_plain_text():
             BeautifulSoup(cleaned(added(source)).cells[0].source, "html.parser").pre.text == source
         )
     assert displayed({"text/html": "<div>" * 10**6, "text/plain": "deep"}) == {"text/plain": "deep"}
+
+
+@pytest.mark.parametrize(
+    "unclosed",
+    ["".join(f"<b title={n}>" for n in range(500)), f'<a href="{NOWHERE}/{"a" * 9000}">'],
+    ids=["many", "long"],
+)
+def test_unclosed_tags_are_not_multiplied(unclosed):
+    html = f"<div>{unclosed}</div>" + "<p>word</p>" * 500
+    shown = displayed({"text/html": html})["text/html"]
+    assert shown.count("word") == 500
+    assert len(shown) < 2 * len(html)
+
+
+def test_web_links_are_kept():
+    for page in views(added(f'See [the notes]({NOWHERE}/?a=1&b=2 "title").')):
+        assert page.a["href"] == f"{NOWHERE}/?a=1&b=2"
+
+
+def test_past_a_notebooks_share_of_markup_the_rest_is_plain_text():
+    flood = added("a" * MAX_NOTEBOOK_MARKUP, id="flood")
+    first, _, last = cleaned(added("*a* < b", id="first"), flood, added("*a* < b")).cells
+    assert "<em>a</em> &lt; b" in first.source
+    assert "<pre>*a* &lt; b</pre>" in last.source

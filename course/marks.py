@@ -11,7 +11,7 @@ from course.gradebook import open_gradebook
 from course.gradebook.submissions import ByHand, Key, answer_rows, by_hand, fingerprints
 from course.results import Result, TaskResult, load_result
 from course.roster import class_list
-from course.submitted import questions_digest, submission_digest
+from course.submitted import id_problem, questions_digest, submission_digest
 from course.workspace import Workspace
 
 
@@ -70,14 +70,22 @@ class MarkSheet:
         """How the fingerprint of the student's result starts, if it is still to be believed."""
         return self._questions + submission_digest(self._workspace.submitted(student, self._lab))
 
+    def last_result(self, student: str) -> Result | None:
+        try:
+            return load_result(self._workspace, student, self._lab)
+        except msgspec.DecodeError:
+            return None  # as after a power cut; grading makes it again
+
     def recorded(self, student: str) -> Result | None:
         """The last result, unless its run was cut short or the gradebook has lost it."""
-        result = load_result(self._workspace, student, self._lab)
+        result = self.last_result(student)
         return result if result and result.fingerprint == self._recorded.get(student) else None
 
     def marks(self, student: str) -> StudentMarks:
         if not self._workspace.submitted(student, self._lab).is_dir():
             return self._unmarked(student, Status.MISSING, "Nothing was handed in.")
+        if problem := id_problem(student):
+            return self._unmarked(student.encode(errors="replace").decode(), Status.HELD, problem)
         result = self.recorded(student)
         if result is None:
             reason = "It has not been graded yet"

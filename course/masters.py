@@ -80,6 +80,11 @@ class MasterCell(Cell):
     """The cell as it stands in the file."""
 
     @property
+    def has_mark_scheme(self) -> bool:
+        """Whether a person marks the cell, with more to go by than students see."""
+        return self.is_graded and not self.is_test and self.source.rstrip() != self.shown
+
+    @property
     def official(self) -> str:
         """The text that nbgrader takes to be the cell's own."""
         return self.shown if self.is_answer else self.source

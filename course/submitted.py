@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -16,7 +17,23 @@ RECEIPTS = ("timestamp.txt", "submission_secret.txt")
 """What nbgrader's exchange adds to a submission."""
 MOST_ENTRIES = 5000
 MOST_DEPTH = 20
+LONGEST_ID = 128
 LARGEST_HASHED = 100 * 2**20
+
+
+def id_problem(student: str) -> str:
+    """Why a folder's name cannot be a student's id. The formgrader writes ids into its pages."""
+    if set(student) & set('<>"') or any(map(_is_unprintable, student)) or len(student) > LONGEST_ID:
+        return (
+            'An id cannot hold < > " or unprintable characters, '
+            f"or be longer than {LONGEST_ID}. Rename its folder in submitted/."
+        )
+    return ""
+
+
+def _is_unprintable(character: str) -> bool:
+    """A control code, or a byte that is not text. Names may hold any kind of space or joiner."""
+    return unicodedata.category(character) in ("Cc", "Cs")
 
 
 def submitted_files(folder: Path) -> list[Path]:

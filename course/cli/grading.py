@@ -1,6 +1,7 @@
 """`course grade`."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
@@ -42,8 +43,7 @@ def grade(
     from course.grading.batch import grade_lab
     from course.workspace import Workspace
 
-    # The workers use every core already. NumPy reads this when it is first imported.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _lighten_imports()
     workspace = Workspace.find()
     settings = workspace.settings
     if allow_unconfined:
@@ -66,6 +66,14 @@ def grade(
             )
         summaries.append(summary)
     show_summaries(summaries)
+
+
+def _lighten_imports() -> None:
+    # The workers use every core already. NumPy reads this when it is first imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Given this optional package, jsonschema builds a grammar for web addresses, which is most
+    # of the time that nbformat takes to import. Notebooks have no use for it.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def _say_waiting() -> None:

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field
 from course.errors import CourseError
 from course.files import digest
 from course.gradebook import open_gradebook, register_lab
-from course.grading.changes import Change, changes
+from course.grading.changes import Change
 from course.grading.paper import lab_fingerprint
 from course.marks import MarkSheet, StudentMarks, class_marks
-from course.pages.feedback import refresh_feedback, write_feedback
-from course.results import load_result
+from course.pages.feedback import refresh_feedback
 from course.settings import Settings
+from course.submitted import id_problem
 from course.workspace import Workspace
 
 WORKER_DIED = (
@@ -69,7 +69,8 @@ def _chosen(workspace: Workspace, lab: str, students: Collection[str] | None) ->
         raise CourseError(
             f"There is no {workspace.submitted(student, lab)}. Name a student as their folder is."
         )
-    return everyone if students is None else sorted(set(students))
+    chosen = everyone if students is None else sorted(set(students))
+    return [student for student in chosen if not id_problem(student)]
 
 
 def _start_kernels(settings: Settings) -> None:
@@ -151,13 +152,9 @@ class _Batch:
 
         grader = Grader(self.workspace, self.lab, self.settings)
         self.summary.warnings += filter(None, [grader.twin_problem])
-        sheet = MarkSheet(self.workspace, self.lab, db)
-        writer = Writer(self.workspace, self.lab, db, sheet)
+        writer = Writer(self.workspace, self.lab, db)
         with closing(run_all(grader, due, jobs or usable_cores())) as finished:
             for student, outcome in finished:
                 graded = outcome or Graded(held=WORKER_DIED, retry=True)
-                before = load_result(self.workspace, student, self.lab)
-                result, notices = writer.store(student, due[student] + "?" * graded.retry, graded)
-                self.summary.changes += changes(before, result, notices)
-                write_feedback(self.workspace, sheet.marks_from(result))
+                self.summary.changes += writer.store(student, due[student], graded)
                 yield student

@@ -1,10 +1,10 @@
 """Grading one student's folder. This runs in a worker, and writes nothing."""
 
-import json
 import traceback
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import msgspec
 import nbformat
 
 from course.errors import CourseError, Held
@@ -58,14 +58,11 @@ class Grader:
         except CourseError:
             raise
         except Exception as error:
-            return Graded(held=_unexpected(error), retry=True)
+            return held_by_fault(error)
 
     def _grade(self, student: str) -> Graded:
         if isinstance(self._paper, Held):
             raise Held(str(self._paper))
-        # The formgrader writes ids into its pages as they are.
-        if set(student) & set('<>"') or not student.isprintable():
-            raise Held('The id has one of < > " or an unprintable character. Rename its folder.')
         folder = self._workspace.submitted(student, self._lab)
         notebooks = find_notebooks(folder, self._syllabus, self._settings.limits.notebook_file_mb)
         graded = Graded(stand_in=self._paper.stand_in)
@@ -84,7 +81,8 @@ class Grader:
         graded.answers += gradebook_answers(rebuilt, tasks)
         graded.notes += [n for n in (*rebuilt.notes, *marking.notes) if n not in graded.notes]
         # nbformat.writes would first copy and validate what was built to be valid.
-        graded.notebooks[name] = json.dumps(notebook, indent=1, sort_keys=True).encode() + b"\n"
+        stored = msgspec.json.encode(notebook, order="sorted")
+        graded.notebooks[name] = msgspec.json.format(stored, indent=1) + b"\n"
 
 
 def _show_flags(notebook: nbformat.NotebookNode, tasks: list[TaskResult]) -> None:
@@ -94,10 +92,11 @@ def _show_flags(notebook: nbformat.NotebookNode, tasks: list[TaskResult]) -> Non
             notebook.cells.insert(at + 1, nbformat.from_dict(flag_cell(f"flag-at-{at}", flag)))
 
 
-def _unexpected(error: Exception) -> str:
+def held_by_fault(error: Exception) -> Graded:
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    return (
+    reason = (
         f"The grader failed on it ({type(error).__name__}: {str(error)[:300]}, at "
         f"{Path(frame.filename).name} line {frame.lineno}). The student is not at fault. "
         "Run `course grade` again, and report this if it happens twice."
     )
+    return Graded(held=reason, retry=True)

@@ -11,6 +11,7 @@ from course.masters import Cell, text_of
 
 MOST_CELLS = 2000
 MOST_LINES = 200_000
+MOST_CODE_MB = 2
 PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 # A JSON object in any Unicode encoding: a byte-order mark, spaces and zero bytes, then a brace.
@@ -83,6 +84,8 @@ def _parse(path: Path, limit_mb: float) -> list[StudentCell]:
     cells = [_cell(cell) for cell in stored]
     if sum(cell.source.count("\n") for cell in cells) > MOST_LINES:
         raise ValueError(f"it has more than {MOST_LINES:,} lines")
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MOST_CODE_MB * 2**20:
+        raise ValueError(f"it has more than {MOST_CODE_MB} MB of code")
     return cells
 
 

@@ -182,6 +182,30 @@ def test_a_fault_in_the_grader_holds_one_student_until_the_next_run(
     assert auto_scores(tiny) == deserved
 
 
+def test_a_fault_in_storing_one_student_holds_only_that_student(tiny, monkeypatch):
+    deserved, write = fill(tiny, 3), writer.write_feedback
+    monkeypatch.setattr(
+        writer, "write_feedback", lambda w, m: 1 / 0 if m.score == 3 else write(w, m)
+    )
+    assert "ZeroDivisionError" in grade(tiny)["student-01"].reason
+    assert auto_scores(tiny) == deserved | {"student-01": None}
+
+
+def test_names_that_are_not_text_do_not_stop_the_class(tiny):
+    hand_in(tiny, os.fsdecode(b"st\xfcdent"), solved(tiny))
+    hand_in(tiny, "student-01", solved(tiny), os.fsdecode(b"\xfcbung.ipynb"))
+    marks = grade(tiny)
+    assert marks["student-01"].auto_score == FULL
+    assert "Rename its folder" in marks["st?dent"].reason
+
+
+def test_a_folder_that_cannot_be_written_is_named(tiny):
+    fill(tiny, 1)
+    (tiny.root / "autograded").touch()
+    with pytest.raises(CourseError, match=r"autograded.*cannot be written"):
+        grade(tiny)
+
+
 def test_a_raised_limit_lets_a_held_notebook_through(tiny):
     fill(tiny, 1)
     strict = msgspec.convert({"limits": {"notebook_file_mb": 0.001}}, Settings)

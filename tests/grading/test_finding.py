@@ -62,9 +62,11 @@ HELD = {
     "ambiguous": ({"a.ipynb": "solved", "b.ipynb": "wrong"}, "hold different answers"),
     "only-text": ({"notes.txt": "script"}, "among 'notes.txt'"),
     "not-unicode": ({"tiny.ipynb": "cp1252"}, "not in a Unicode encoding"),
-    "too-large": ({"tiny.ipynb": "large"}, "over the limit of 1 MB"),
+    "too-large": ({"tiny.ipynb": "large"}, "over the limit of 3 MB"),
     "too-deep": ({"tiny.ipynb": "deep"}, "nested too deeply"),
     "too-many-cells": ({"tiny.ipynb": "cells"}, "more than 2,000 cells"),
+    "too-many-lines": ({"tiny.ipynb": "lines"}, "more than 200,000 lines"),
+    "too-much-code": ({"tiny.ipynb": "code"}, "more than 2 MB of code"),
     "no-cells": ({"tiny.ipynb": "json"}, "no list of cells"),
     "<b>": ({"tiny.ipynb": "solved"}, "Rename its folder"),
     "nothing": ({}, "It is empty"),
@@ -93,9 +95,11 @@ def contents(workspace):
         "wrong": solved(workspace, slope="slope = 1"),
         "cut": text.encode()[:-200],
         "surrogate": text.replace("Größer", r"\ud83d").encode(),
-        "large": text.encode() + b" " * 2**20,
+        "large": text.encode() + b" " * 3 * 2**20,
         "deep": b'{"cells": ' + b"[" * 200_000,
         "cells": json.dumps({"cells": own * (MOST_CELLS + 1)}).encode(),
+        "lines": solved(workspace, slope="\n" * 200_001),
+        "code": solved(workspace, slope="#" * 2**21),
         "unrelated": json.dumps({"cells": own}).encode(),
         "sequel": sequel(),
         "json": b'{"tasks": []}',
@@ -110,7 +114,7 @@ def contents(workspace):
 @pytest.fixture(scope="module")
 def graded(copy_of_tiny):
     workspace = copy_of_tiny()
-    (workspace.root / "course.toml").write_text("[limits]\nnotebook_file_mb = 1")
+    (workspace.root / "course.toml").write_text("[limits]\nnotebook_file_mb = 3")
     workspace.source("sequel").mkdir()
     (workspace.source("sequel") / "sequel.ipynb").write_bytes(sequel())
     content = contents(workspace)

@@ -96,6 +96,18 @@ def check_class(workspace, lab, answers, count):
     assert len(marked) >= 0.95 * len(everyone), "holding everyone would be no answer"
 
 
+def test_a_students_own_plot_does_not_spoil_the_answer_above_it(workspace):
+    answers = Pupil(workspace, "birthweight").model
+    notebook = Notebook(workspace, answers, "birthweight")
+    for task in ("scatter", "fit-plot"):
+        notebook[task]["source"] = answers[task].replace("plt.show()", "")
+    notebook.add('plt.scatter(df["Gestation"], df["mppwt"])', after="scatter")
+    notebook.add("plt.plot([0, 50], [0, 9])", after="fit-plot")
+    hand_in(workspace, "student-01", notebook, lab="birthweight")
+    marks = grade(workspace, "birthweight")["student-01"]
+    assert marks.auto_score == marks.auto_max
+
+
 def test_the_tiny_lab_keeps_its_marks_and_a_blank_earns_none(tiny):
     check_class(tiny, LAB, lambda seed: ANSWERS, 1500 if THOROUGH else 60)
 

@@ -163,6 +163,15 @@ def stripped_and_renumbered_without_tests(nb):
         cell["id"] = str(number)
 
 
+@repaired("elsewhere")
+def stripped_and_half_an_answer_put_in_the_place_of_another(nb):
+    nb.put(nb.pop("spread"), after="recap")
+    first, nb["slope"]["source"] = halves("slope", 1)
+    nb.add(first, after="data")
+    nb.pop("means-prompt")
+    nb.strip()
+
+
 @repaired("typed into")
 def answers_typed_into_tests(nb):
     for name in ("means", "spread", "slope"):
@@ -180,6 +189,23 @@ def import_typed_into_a_locked_cell(nb):
 def written_answer_typed_into_the_question(nb):
     nb["explain-prompt"]["source"] += "\n\n" + WRITTEN
     nb["explain"]["source"] = PLACEHOLDER
+
+
+@repaired("typed into")
+def code_typed_into_the_question(nb):
+    nb["slope-prompt"]["source"] += "\n" + ANSWERS["slope"]
+    nb["slope"]["source"] = STUB
+
+
+@repaired()
+def function_written_above_its_stub(nb):
+    nb.add(ANSWERS["spread"], after="spread-prompt")
+    nb["spread"]["source"] = "\n".join([*ANSWERS["spread"].splitlines()[:2], f"    {STUB}"])
+
+
+@repaired()
+def later_cell_reuses_a_name(nb):
+    nb.add("x = [0]", after="slope")
 
 
 @repaired("merged")
@@ -255,6 +281,18 @@ def answer_deleted(nb):
 
 
 @case
+def function_in_pieces_that_do_not_work(nb):
+    nb["spread"]["source"], rest = halves("spread", 3)
+    nb.copy("spread", after="recap", source=rest.replace("-", "+"))
+
+
+@case
+def slip_and_a_cell_pasted_for_scratch_work(nb):
+    nb["means"]["source"] += "\nmean_y = 0"
+    nb.copy("means", after="recap", source="df.describe()")
+
+
+@case
 def written_answer_far_away(nb):
     nb["explain"]["source"] = PLACEHOLDER
     nb.add("My answer is that the plants which had more water grew taller.", "data", "markdown")
@@ -308,6 +346,12 @@ def test_marks_that_may_be_lost_in_the_rebuilding_wait_for_a_person(graded):
     assert "added text elsewhere" in far.reason
 
 
+def test_only_an_answer_that_had_to_be_pieced_together_is_held_for_being_wrong(graded):
+    pieced = graded[1]["function_in_pieces_that_do_not_work"]
+    assert (pieced.status, "'spread' is in pieces" in pieced.reason) == (Status.HELD, True)
+    assert scores(graded[1]["slip_and_a_cell_pasted_for_scratch_work"])["means"] == 1
+
+
 def test_a_pasted_picture_reaches_the_marker(graded):
     assert "iVBORw0KGgo=" in written_answer(graded[0], "picture_as_the_answer")
 
@@ -325,6 +369,8 @@ def test_only_the_marker_sees_the_mark_scheme_and_flags(graded):
 def test_nbgrader_reads_every_rebuilt_notebook_and_finds_the_same_marks(graded):
     workspace, everyone = graded
     for student, marks in everyone.items():
+        if marks.status is Status.HELD:
+            continue
         notebook = nbformat.read(workspace.autograded(student, LAB) / f"{LAB}.ipynb", 4)
         nbformat.validate(notebook)
         MetadataValidator().validate_nb(notebook)

@@ -12,6 +12,7 @@ from course.errors import CourseError
 from course.grading.batch import grade_lab
 from course.marks import Status, class_marks
 from course.masters import read_masters
+from course.results import result_path
 from course.workspace import Workspace
 from tests.support.tiny_lab import (
     FULL,
@@ -174,6 +175,11 @@ def test_what_was_deleted_is_rebuilt(marked, lost):
     assert gradebook_rows(marked)[STUDENT, "explain"] == (None, by_hand, by_hand is None)
     assert autograded_cells(marked, STUDENT)
     assert "The slope" in page(marked)
+
+
+def test_a_damaged_result_is_made_again(marked):
+    result_path(marked, STUDENT, LAB).write_bytes(b"")
+    assert regrade(marked)[0].score == FULL + 1.5
 
 
 def test_a_damaged_gradebook_is_named_and_left_alone(marked):

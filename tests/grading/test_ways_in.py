@@ -186,7 +186,12 @@ def test_each_of_several_notebooks_is_found_and_a_missing_one_is_flagged(tmp_pat
     (swapped / "problem1.ipynb").rename(swapped / "mine.ipynb")
     (swapped / "problem2.ipynb").rename(swapped / "problem1.ipynb")
     (partial / "problem1.ipynb").unlink()
+    master = workspace.source("ps1") / "problem1.ipynb"
+    scheme = r"your choice.\n\n=== BEGIN MARK SCHEME\nTwo for each.\n=== END MARK SCHEME"
+    master.write_text(master.read_text().replace("your choice.", scheme))
     marks = grade(workspace, "ps1")
+    assert "Two for each" in (workspace.autograded("hacker", "ps1") / master.name).read_text()
+    assert "Two for each" not in (workspace.feedback("hacker", "ps1") / "ps1.html").read_text()
     assert (marks["hacker"].auto_score, scores(marks["hacker"])["part-a"]) == (3, None)
     assert "problem1.ipynb was not handed in." in marks["bitdiddle"].notes
     assert all(

@@ -6,6 +6,7 @@ and no outputs. `metadata["course"]` marks cells as `added`, `untouched` or `mar
 
 import copy
 import html
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,8 @@ from course.grading.rebuild.written_answers import gather_writing
 from course.masters import Master, MasterCell, lines_of
 
 NAMES_SHOWN = 6
+
+_DELIMITER = re.compile("(BEGIN|END) (SOLUTION|MARK SCHEME)")
 
 Json = dict[str, Any]
 
@@ -48,7 +51,7 @@ class Rebuilt:
         cells = []
         for number, place in enumerate(self.places):
             cells.append(_stored(place, f"cell-at-{number}"))
-            if place.master and place.is_answer and place.kind == "markdown":
+            if place.master and place.master.has_mark_scheme:
                 cells.append(_mark_scheme(place.master, f"scheme-at-{number}"))
         metadata = copy.deepcopy(self.master.metadata)
         return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
@@ -77,7 +80,8 @@ def flag_cell(cell_id: str, flag: str) -> Json:
 
 
 def _mark_scheme(answer: MasterCell, cell_id: str) -> Json:
-    lines = [s for s in answer.source.splitlines() if not s.endswith(("N SOLUTION", "D SOLUTION"))]
+    lines = [line for line in answer.source.splitlines() if not _DELIMITER.search(line)]
+    lines = ["```python", *lines, "```"] if answer.kind == "code" else lines
     quoted = "\n".join(f"> {line}" for line in ["**For the marker only**", "", *lines])
     scheme = marker_only(cell_id, quoted)
     if "attachments" in answer.stored:
@@ -96,6 +100,7 @@ def _stored(place: Place, spare_id: str) -> Json:
             cell["metadata"]["nbgrader"]["checksum"] = given.checksum(given.official)
         if place.is_untouched:
             cell["metadata"]["course"] = {"untouched": True}
+        if place.is_untouched or given.is_task:
             cell["source"] = given.shown
         if "attachments" in given.stored and not given.is_answer:
             cell["attachments"] = copy.deepcopy(given.stored["attachments"])

@@ -15,7 +15,19 @@ LONGEST_READ = 100_000
 
 _STATEMENT_START = re.compile(r"^(?![\s)\]}]|(?:else|elif|except|finally)\b)", re.MULTILINE)
 _DRAWING = re.compile(r"\b(?:plt|sns|ax\w*)\.(\w+)\(|\.(plot)\b")
-_DECORATIONS = {"xlabel", "ylabel", "title", "legend", "grid", "xlim", "ylim", "show"}
+_DECORATIONS = {
+    "xlabel",
+    "ylabel",
+    "title",
+    "legend",
+    "grid",
+    "xlim",
+    "ylim",
+    "set",
+    "tight_layout",
+    "show",
+}
+_LINES = {"plot", "axline", "axhline", "axvline"}
 _FENCE = re.compile(r"^```\w*[ \t]*$\n?", re.MULTILINE)
 
 
@@ -85,7 +97,7 @@ def draws(source: str) -> bool:
 
 def is_decoration(source: str) -> bool:
     """Whether the cell labels a figure, and draws nothing on it."""
-    calls = {call.removeprefix("set_") for call in _drawing_calls(source)}
+    calls = _drawing_calls(source)
     return bool(calls & {"xlabel", "ylabel"}) and calls <= _DECORATIONS
 
 
@@ -95,9 +107,13 @@ def is_cut_in_two(first: str, second: str) -> bool:
         unfinished = is_indented(second) and not names_in(first).is_python
         return unfinished or names_in(f"{first}\n{second}").is_python
     begun, continued = _drawing_calls(first), _drawing_calls(second)
-    starts_anew = continued & {"figure", "subplots"} or continued & begun & {"xlabel", "set_xlabel"}
-    return bool(begun and continued) and "show" not in begun and not starts_anew
+    if not (begun and continued) or "show" in begun or continued & {"figure", "subplots"}:
+        return False
+    if "xlabel" in continued:
+        return "xlabel" not in begun
+    # Anything more, such as other points, is more likely a plot of the student's own.
+    return continued <= _DECORATIONS | _LINES or begun <= {"figure", "subplots"}
 
 
 def _drawing_calls(source: str) -> set[str]:
-    return {"".join(groups) for groups in _DRAWING.findall(source)}
+    return {"".join(groups).removeprefix("set_") for groups in _DRAWING.findall(source)}

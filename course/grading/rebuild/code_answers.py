@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from course.grading.rebuild.code import names_in
-from course.grading.rebuild.draft import Draft, Place, Repair, names_defined
+from course.grading.rebuild.code import draws, names_in, without_fences
+from course.grading.rebuild.draft import Draft, Place, Repair, names_defined, unlabelled
 from course.grading.rebuild.fragments import join_fragments
 from course.grading.rebuild.strays import return_strays
 from course.masters import MasterCell
@@ -12,6 +12,9 @@ MOST_FETCHED = 10
 
 
 def gather_code(draft: Draft) -> None:
+    for place, answer in draft.answers("code"):
+        if place.is_untouched:
+            _adopt_text(draft, place, answer)
     return_strays(draft)
     join_fragments(draft)
     for place, answer in draft.answers("code"):
@@ -20,6 +23,16 @@ def gather_code(draft: Draft) -> None:
     _Fetcher(draft).run()
     for place, answer in draft.answers("code"):
         _record_doubts(draft, place, answer)
+
+
+def _adopt_text(draft: Draft, place: Place, answer: MasterCell) -> None:
+    """An answer left blank may have been typed into a text cell beside it."""
+    for near in draft.around(place):
+        code = without_fences(near.source)
+        is_code = names_in(code).defines or (names_in(code).is_python and draws(code))
+        if near.kind != "code" and is_code:
+            draft.note(Repair.RETYPED, answer)
+            near.work = unlabelled("code", code)
 
 
 def _adopt_copies(draft: Draft, place: Place, answer: MasterCell) -> None:
@@ -48,7 +61,10 @@ class _Fetcher:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._added = [place for place in draft.places if place.is_added_code]
+        # Without labels, a cell that was taken for an answer may belong to another task.
+        guessed = Repair.UNLABELLED in draft.repairs
+        own = (place for place in draft.places if place.work and place.kind == "code")
+        self._own = [p for p in own if p.master is None or (guessed and not p.is_untouched)]
         self._known = names_defined(draft.places)
         self._defined: set[str] = set()
         self._done: list[Place] = []
@@ -61,31 +77,39 @@ class _Fetcher:
             needs = names_in(place.source).needs if place.kind == "code" else frozenset()
             if place.master and place.is_answer and place.kind == "code":
                 answer, self._fetched = place.master, []
-                self._fetch(needs, self._added, answer)
+                self._fetch(needs, self._movable(), answer)
             elif answer and place.master and place.master.is_test:
-                self._fetch(needs, self._added, answer)
+                self._fetch(needs, self._movable(), answer)
                 self._fetch(names_in(answer.source).defines, self._too_soon, answer)
             self._follow(place)
         self._draft.places = self._done
 
     def _follow(self, place: Place) -> None:
         self._done.append(place)
-        names = names_in(place.source if place.kind == "code" else "")
-        if place.master or names.needs & self._known <= self._defined:
-            self._defined |= names.defines
-        else:
+        if place in self._own and not self._can_run(place):
             self._too_soon.append(place)
+        elif place.kind == "code":
+            self._defined |= names_in(place.source).defines
+
+    def _can_run(self, place: Place) -> bool:
+        return names_in(place.source).needs & self._known <= self._defined
 
     def _fetch(self, names: frozenset[str], among: list[Place], answer: MasterCell) -> None:
         for name in sorted(names):
             if name in self._defined or len(self._fetched) >= MOST_FETCHED:
                 continue
             place = next((p for p in among if name in names_in(p.source).defines), None)
-            if place and place not in self._fetched:
-                self._fetched.append(place)
-                self._fetch(names_in(place.source).needs, self._added, answer)
-                self._follow(replace(place))
+            if place is None or place in self._fetched:
+                continue
+            self._fetched.append(place)
+            self._fetch(names_in(place.source).needs, self._movable(), answer)
+            if self._can_run(place):
+                self._follow(Place(None, place.work))
                 self._draft.note(Repair.FETCHED, answer)
+
+    def _movable(self) -> list[Place]:
+        """An answer further down is left there: it would be marked twice."""
+        return [p for p in self._own if p.master is None or p in self._too_soon]
 
 
 def _record_doubts(draft: Draft, place: Place, answer: MasterCell) -> None:

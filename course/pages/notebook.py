@@ -3,10 +3,10 @@
 from nbformat import NotebookNode, from_dict, v4
 
 from course.marks import StudentMarks
+from course.pages.cells import Cell, cell_html, seal, text_of
 from course.pages.markup import formulas_as_typed
 from course.pages.render import render
-from course.pages.sanitise import cell_html, seal, text_of
-from course.pages.work import Cell, Work
+from course.pages.work import Work
 
 
 def as_notebook(marks: StudentMarks, work: Work) -> NotebookNode:

@@ -11,9 +11,8 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from course.pages import wording
+from course.pages.cells import Cell, cell_html, text_of
 from course.pages.markup import clean_html, markdown_html
-from course.pages.sanitise import cell_html, text_of
-from course.pages.work import Cell
 
 SHOWN_CHARACTERS = 20_000
 

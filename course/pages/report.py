@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from course.files import write_atomically
 from course.marks import Status, StudentMarks, class_marks
+from course.pages.cells import Cell
 from course.pages.feedback import feedback_path, refresh_feedback, student_work
 from course.pages.render import render
 from course.pages.summary import Sighting, summarise
-from course.pages.work import Cell
 from course.roster import class_list
 from course.workspace import Workspace
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
+from course.pages.cells import base64_of, cell_html, is_students, seal, text_of, unsealed
 from course.pages.markup import (
     MAX_MARKDOWN,
     MAX_TAGS,
@@ -21,10 +22,7 @@ MAX_NOTEBOOK_MARKUP = 500_000
 _BITMAPS = ("image/png", "image/jpeg")
 _MARKUP = ("text/html", "text/markdown", "text/latex")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=]+")
-_CONTROL = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 _MAY_BE_ACTIVE = re.compile(r"[<\[$\\]|```|~~~")
-_SEALED = ('<div class="tex2jax_ignore">', "</div>")
-_INERT = str.maketrans({"\n": "&#10;", "\r": "&#10;", "$": "&#36;", "\\": "&#92;", "`": "&#96;"})
 
 
 def sanitise(notebook: NotebookNode) -> None:
@@ -45,36 +43,6 @@ def sanitise(notebook: NotebookNode) -> None:
             cell.outputs = [from_dict(clean) for o in cell.outputs if (clean := _output(o, rich))]
 
 
-def is_students(cell: Mapping[str, Any]) -> bool:
-    """Whether the text of a rebuilt notebook's cell is the student's, not the master's."""
-    metadata = cell["metadata"]
-    ours = metadata.get("course", {})
-    theirs = ours.get("added") or metadata.get("nbgrader", {}).get("solution")
-    return bool(theirs) and not ours.get("marker_only")
-
-
-def seal(html: str) -> str:
-    """Clean HTML as one line of Markdown in which no renderer, nor MathJax, finds more to do."""
-    return html.strip().translate(_INERT).join(_SEALED)
-
-
-def cell_html(cell: Mapping[str, Any]) -> str:
-    """A Markdown or raw cell as clean HTML, whether or not it has been sanitised."""
-    source = text_of(cell["source"])
-    if cell["cell_type"] == "raw":
-        return preformatted(source)
-    if source.startswith(_SEALED[0]):
-        return clean_html(_unsealed(source))
-    return markdown_html(source, _attachments(cell.get("attachments")))
-
-
-def text_of(value: object) -> str:
-    """A notebook's text field, with no terminal codes. A kernel can send anything in its place."""
-    if isinstance(value, list):
-        value = "".join(line for line in value if isinstance(line, str))
-    return _CONTROL.sub("", value) if isinstance(value, str) else ""
-
-
 def _size(cell: NotebookNode) -> int:
     bundles = [output.get("data") for output in cell.get("outputs", ())]
     texts = [bundle.get(kind) for bundle in bundles if isinstance(bundle, dict) for kind in _MARKUP]
@@ -92,17 +60,6 @@ def _clean_source(cell: NotebookNode, rich: bool) -> None:
         cell.source = seal(cell_html(cell) if rich else preformatted(cell.source))
         cell.cell_type = "markdown"
     cell.pop("attachments", None)
-
-
-def _attachments(bundles: object) -> dict[str, str]:
-    if not isinstance(bundles, dict):
-        return {}
-    return {
-        name: f"data:{kind};base64,{_packed(data)}"
-        for name, bundle in bundles.items()
-        if isinstance(bundle, dict)
-        for kind, data in bundle.items()
-    }
 
 
 def _output(output: Mapping[str, Any], rich: bool) -> dict[str, Any] | None:
@@ -130,7 +87,7 @@ def _display(bundle: Mapping[str, Any], rich: bool) -> dict[str, str]:
     """The plain text, and the one richest form that can be made safe."""
     plain = {"text/plain": text_of(bundle.get("text/plain"))}
     for kind in _BITMAPS:
-        if _BASE64.fullmatch(image := _packed(bundle.get(kind))):
+        if _BASE64.fullmatch(image := base64_of(bundle.get(kind))):
             return plain | {kind: image}
     html = _display_html(bundle) if rich else ""
     return plain | {"text/html": html} if html else plain
@@ -142,19 +99,10 @@ def _display_html(bundle: Mapping[str, Any]) -> str:
         drawing = base64.b64encode(svg.encode()).decode()
         html = f'<img alt="A drawing by this cell" src="data:image/svg+xml;base64,{drawing}">'
     elif html := text_of(bundle.get("text/html")):
-        html = clean_html(_unsealed(html)) if html.count("<") <= MAX_TAGS else ""
+        html = clean_html(unsealed(html)) if html.count("<") <= MAX_TAGS else ""
     else:
         html = markdown_html(text_of(bundle.get("text/markdown") or bundle.get("text/latex")))
     return seal(html) if html.strip() else ""
-
-
-def _unsealed(html: str) -> str:
-    opening, closing = _SEALED
-    return html.removeprefix(opening).removesuffix(closing) if html.startswith(opening) else html
-
-
-def _packed(encoded: object) -> str:
-    return "".join(text_of(encoded).split())
 
 
 def _count(value: object) -> int | None:

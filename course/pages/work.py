@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from course.pages.sanitise import is_students, text_of
+from course.pages.cells import Cell, is_students, text_of
+from course.pages.hidden import withhold_hidden_tests
 from course.results import TaskResult
-
-Cell = dict[str, Any]
 
 
 @dataclass
@@ -33,7 +31,9 @@ def read_work(notebooks: list[Path]) -> Work:
     """From autograded notebooks, which were sanitised before they were written."""
     work = Work()
     for path in notebooks:
-        _sort_cells(work, path.stem, msgspec.json.decode(path.read_bytes())["cells"])
+        cells = msgspec.json.decode(path.read_bytes())["cells"]
+        withhold_hidden_tests(cells)
+        _sort_cells(work, path.stem, cells)
     return work
 
 

@@ -113,13 +113,15 @@ def add_plain_assignment(workspace):
         ),
         cell(v4.new_markdown_cell, "discuss", scheme, task=True, locked=True, points=1),
         cell(v4.new_markdown_cell, "why", "secret answer", grade=True, solution=True, points=1),
+        cell(v4.new_code_cell, "spare", "pass", solution=True),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     workspace.source("plain").mkdir()
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(notebook, workspace.source("plain") / "plain.ipynb")
     release_lab(workspace, "plain", review=False)
-    hand_in(workspace, "student-01", "plain", {"double": "def double(x):\n    return x + 1"})
+    answers = {"double": "def double(x):\n    return x + 1", "spare": "%tb"}
+    hand_in(workspace, "student-01", "plain", answers)
 
 
 @pytest.fixture(scope="session")

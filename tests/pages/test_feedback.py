@@ -38,7 +38,8 @@ def section(page, title):
 def every_form(workspace, marks):
     """The words of the page, the notebook and the text."""
     cells = feedback_notebook(workspace, marks).cells
-    pages = feedback_page(workspace, marks), "".join(cell.source for cell in cells)
+    notebook = "".join(f"{cell.source}{cell.get('outputs', '')}" for cell in cells)
+    pages = feedback_page(workspace, marks), notebook
     return [*(BeautifulSoup(p, "html.parser").get_text() for p in pages), feedback_text(marks)]
 
 
@@ -83,6 +84,7 @@ def test_failed_hidden_asserts_give_nothing_away(graded_class):
     assert marks.auto_score == 0
     page, *others = every_form(graded_class, marks)
     assert "return x + 1" in page
+    assert "quotes a hidden test" in page
     assert "secret" not in "".join([page, *others])
 
 

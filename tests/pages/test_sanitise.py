@@ -11,8 +11,9 @@ from nbconvert.filters.markdown_mistune import markdown2html_mistune
 from nbconvert.filters.strings import strip_files_prefix
 from nbformat import v4
 
+from course.pages.cells import cell_html
 from course.pages.markup import MAX_MARKDOWN, MAX_TAGS
-from course.pages.sanitise import MAX_NOTEBOOK_MARKUP, cell_html, sanitise
+from course.pages.sanitise import MAX_NOTEBOOK_MARKUP, sanitise
 from tests.support.hostile import PIXEL, hostile_bundles, hostile_markdown
 
 NOWHERE = "https://example.invalid"

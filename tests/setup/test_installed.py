@@ -87,7 +87,7 @@ def test_the_demo_runs_from_the_wheel(programs, tmp_path, no_real_data):
     labs = LABS if os.environ.get("COURSE_THOROUGH") else ["colleges"]
     printed = run(programs / "course", "demo", *["--lab", *labs] * (labs != LABS), cwd=tmp_path)
     assert "This demo uses made-up stand-ins" in printed
-    assert printed.split()[-1] == str(tmp_path / "course-demo" / "report.html")
+    assert printed.split()[-1] == str(next((tmp_path / "course-demo").glob("report*.html")))
     for lab in labs:
         with (tmp_path / "course-demo" / "marks" / f"{lab}.csv").open() as marks:
             first = next(csv.DictReader(marks))

@@ -1,25 +1,18 @@
 """What a lab's master notebook says about its tasks, and which names its cells make and use."""
 
 import ast
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from course.errors import CourseError
+from course.masters import Cell, read_cells
 
 TEST_SUFFIX = "-test"
 _CHANGES_IN_PLACE = {"append", "extend", "insert", "update", "sort", "fit", "seed"}
 
 
 @dataclass(frozen=True)
-class CodeCell:
-    id: str
-    grade_id: str
-    source: str
-    is_answer: bool
-    is_test: bool
+class CodeCell(Cell):
     task: str
     """The id of the task whose test comes next, or "" after the last test."""
 
@@ -28,20 +21,12 @@ class CodeCell:
         return not (self.is_answer or self.is_test)
 
 
-def code_cells(path: Path) -> list[CodeCell]:
-    try:
-        cells: list[dict[str, Any]] = json.loads(path.read_bytes())["cells"]
-    except (ValueError, KeyError) as error:
-        raise CourseError(f"{path} is not a readable notebook ({error}). Restore it.") from error
+def code_cells(master: Path) -> list[CodeCell]:
     found, task = [], ""
-    for cell in reversed(cells):
-        flags = cell["metadata"].get("nbgrader", {})
-        grade_id, is_answer = flags.get("grade_id", ""), flags.get("solution", False)
-        is_test = flags.get("grade", False) and not is_answer
-        if cell["cell_type"] == "code":
-            task = grade_id.removesuffix(TEST_SUFFIX) if is_test else task
-            source = "".join(cell["source"])
-            found.append(CodeCell(cell.get("id", ""), grade_id, source, is_answer, is_test, task))
+    for cell in reversed(read_cells(master)):
+        if cell.kind == "code":
+            task = cell.name.removesuffix(TEST_SUFFIX) if cell.is_test else task
+            found.append(CodeCell(**vars(cell), task=task))
     return found[::-1]
 
 

@@ -119,9 +119,13 @@ def read_masters(workspace: Workspace, lab: str) -> list[Master]:
     return [_master(path, workspace.release(lab) / path.name) for path in workspace.masters(lab)]
 
 
+def read_cells(path: Path) -> list[Cell]:
+    return [_cell(stored) for stored in _read(path)[0]]
+
+
 def _master(path: Path, handout_path: Path) -> Master:
     stored, metadata = _read(path)
-    handout = [_cell(cell) for cell in _read(handout_path)[0]] if handout_path.exists() else []
+    handout = read_cells(handout_path) if handout_path.exists() else []
     stubs = {cell.name: cell.source for cell in handout if cell.is_answer}
     cells = []
     for entry in stored:

@@ -9,21 +9,31 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - alembic
   - babel
   - beautifulsoup4
   - defusedxml
   - filelock
+  - ipykernel>=7
+  - ipython
   - jinja2
+  - jupyter_client
+  - jupyter_server
   - jupyterlab>=4
   - markdown-it-py
+  - markupsafe
   - matplotlib-base
   - mdit-py-plugins
   - msgspec
+  - nbclient
+  - nbconvert
+  - nbformat
   - nbgrader>=0.9.5,<0.10
   - nh3
   - numpy
   - openpyxl
   - pandas
+  - pillow
   - platformdirs
   - pooch
   - psutil
@@ -35,7 +45,10 @@ dependencies:
   - scikit-learn
   - scipy
   - seaborn
+  - sqlalchemy
   - statsmodels
+  - tornado
+  - traitlets
   - typer>=0.15
   - pip
   # The course itself. What conda-forge lacks, pip adds from PyPI.

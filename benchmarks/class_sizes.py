@@ -44,7 +44,8 @@ def _growth(sizes: list[int], small: dict[str, Cost], large: dict[str, Cost]) ->
 
 def _week(bench: Bench, lab: str, size: int) -> dict[str, Cost]:
     handed_in, workspace = bench.workspace(lab, size), bench.workspace(lab)
-    download, sheet = make_download(handed_in.root, "moodle", students_from(handed_in, lab), lab)
+    students = students_from(handed_in, lab)  # type: ignore[no-untyped-call]
+    download, sheet = make_download(handed_in.root, "moodle", students, lab)  # type: ignore[no-untyped-call]
 
     def course(*words: object) -> Cost:
         return bench.run(workspace.root, "course", *words)

@@ -65,12 +65,16 @@ def upsert(db: sqlite3.Connection, table: str, key: dict[str, object], **values:
     """Add or update the row that has this key, and give its id. Ids are in formgrader's links."""
     row = {"id": uuid4().hex, **key, **values}
     updates = ", ".join(f"{column} = excluded.{column}" for column in {**key, **values})
-    [(row_id,)] = db.execute(
+    db.execute(
         f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) "
-        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates} RETURNING id",
+        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}",
         list(row.values()),
     )
-    return str(row_id)
+    # RETURNING would need SQLite 3.35, which some supported Linux releases lack.
+    where = " AND ".join(f"{column} = ?" for column in key)
+    return str(
+        db.execute(f"SELECT id FROM {table} WHERE {where}", [*key.values()]).fetchall()[0][0]
+    )
 
 
 def create_gradebook(workspace: Workspace) -> None:

@@ -108,6 +108,16 @@ def test_a_students_own_plot_does_not_spoil_the_answer_above_it(workspace):
     assert marks.auto_score == marks.auto_max
 
 
+def test_half_of_a_worked_plot_earns_a_blank_nothing(workspace):
+    notebook = Notebook(workspace, lab="birthweight")
+    first, _, rest = notebook["line-alone"]["source"].partition("\nyvalues")
+    notebook["line-alone"]["source"] = first
+    notebook.add(f"yvalues{rest}", after="line-alone")
+    hand_in(workspace, "student-01", notebook, lab="birthweight")
+    assert "plt.plot" in rest
+    assert grade(workspace, "birthweight")["student-01"].auto_score == 0
+
+
 def test_the_tiny_lab_keeps_its_marks_and_a_blank_earns_none(tiny):
     check_class(tiny, LAB, lambda seed: ANSWERS, 1500 if THOROUGH else 60)
 

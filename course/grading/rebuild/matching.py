@@ -19,6 +19,7 @@ Evidence = dict[int, float]
 def lay_out(draft: Draft, labels: Labels, cells: list[StudentCell]) -> None:
     """Fill the draft with the master's cells, the answers, and the added cells between them."""
     cells = [cell for cell in cells if not _is_withdrawn(cell, labels)]
+    cells = _without_offcuts(draft, labels, cells)
     labelled = {labels.named(cell) for cell in cells}
     evidence = [_evidence(draft, labels, cell, labelled) for cell in cells]
     in_order = dict(_best_alignment(cells, evidence, len(draft.master.cells)))
@@ -40,6 +41,19 @@ def lay_out(draft: Draft, labels: Labels, cells: list[StudentCell]) -> None:
 def _is_withdrawn(cell: StudentCell, labels: Labels) -> bool:
     """An untouched cell of an older handout, which the lab no longer has."""
     return cell.as_handed_out and cell.is_locked and not labels.claims(cell)
+
+
+def _without_offcuts(draft: Draft, labels: Labels, cells: list[StudentCell]) -> list[StudentCell]:
+    """An unlabelled part of a locked cell that was split is not the student's own code."""
+    claimed = {index for cell in cells for index in labels.claims(cell)}
+    edited = draft.repairs.get(Repair.EDITED, [])
+    cut = [
+        given.shown
+        for index, given in enumerate(draft.master.cells)
+        if given.is_locked and given.kind == "code"
+        if index not in claimed or given.name in edited
+    ]
+    return [c for c in cells if labels.claims(c) or not any(is_part(c.source, t) for t in cut)]
 
 
 def _evidence(
@@ -135,9 +149,6 @@ def _own_cell(
         draft.note(Repair.REPEATED, given[same[0]])
         return None
     if not lines or (cell.kind != "code" and set(lines) <= draft.master.given_lines):
-        return None
-    unseen = (original for index, original in enumerate(given) if index not in matched)
-    if any(c.is_locked and c.kind == "code" and is_part(cell.source, c.shown) for c in unseen):
         return None
     return cell
 

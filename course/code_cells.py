@@ -1,9 +1,11 @@
 """What a lab's master notebook says about its tasks, and which names its cells make and use."""
 
 import ast
+import contextlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from course.masters import Cell, read_cells
 
@@ -83,6 +85,20 @@ def _root_name(node: ast.AST) -> set[str]:
     while isinstance(node, ast.Expr | ast.Subscript | ast.Attribute | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return {node.id} if isinstance(node, ast.Name) else set()
+
+
+def steps(source: str) -> list[dict[str, Any]]:
+    """A cell's statements but its imports: the names in each, and the code of an assignment."""
+    found = []
+    for statement in parse(source).body:
+        if isinstance(statement, ast.Import | ast.ImportFrom):
+            continue
+        with contextlib.suppress(RecursionError):
+            code = ast.unparse(statement)
+            makes, uses = sorted(names_made(code)), sorted(names_used(code))
+            assignment = code if isinstance(statement, ast.Assign) else ""
+            found.append({"makes": makes, "uses": uses, "code": assignment})
+    return found
 
 
 def makers(cells: list[CodeCell]) -> dict[str, str]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from nbformat import NotebookNode
 
+from course.code_cells import steps
 from course.errors import Held
 from course.grading.attempts import Attempt, Look, better, examine
 from course.grading.first_run import FirstRun, is_own_code, is_test
@@ -32,7 +33,7 @@ def reconsider(
     literals = Literals(cell.source for cell in cells if is_own_code(cell))
     _carry_mistakes(first.attempts)
     hopeful = _may_follow_through(first.attempts)
-    typed = {attempt.task.id: _typed(attempt, literals) for attempt in first.attempts}
+    typed = {a.task.id: typed_values(a.task, a.look, literals) for a in first.attempts}
     suspect = [a for a in first.attempts if typed[a.task.id] and not paper.twin_problem]
     if hopeful or suspect:
         twin = _TwinRun(cells, first, paper)
@@ -72,12 +73,12 @@ def _by_verdict(task: Task, look: Look) -> Iterator[tuple[list[dict[str, object]
             yield findings[:1], value.computed_numbers(findings)
 
 
-def _typed(attempt: Attempt, literals: Literals) -> dict[int, Typed]:
+def typed_values(task: Task, look: Look, literals: Literals) -> dict[int, Typed]:
     """Which of the accepted values stand in the student's code, by the place of their verdict."""
     found = {
         place: literals.typed(numbers)
-        for place, (_, numbers) in enumerate(_by_verdict(attempt.task, attempt.look))
-        if attempt.verdicts[place].earns
+        for place, (_, numbers) in enumerate(_by_verdict(task, look))
+        if look.verdicts[place].earns
     }
     return {place: how for place, how in found.items() if how is not Typed.NO}
 
@@ -88,7 +89,10 @@ class _TwinRun:
         self._tasks = {task.id: task for task in paper.twin.tasks}
         self._looks: dict[str, Look] = {}
         self.repaired: list[Attempt] = []
-        self.newly_failed: set[int] = set()
+        self._newly_failed: set[int] = set()
+        self._unmended: dict[str, set[str]] = {}
+        """By task, the names that it takes from a wrong task, for which the model has no value."""
+        self._doubtful_names: set[str] = set()
         self.trouble = ""
 
     def run(self, settings: Settings, until: int) -> None:
@@ -99,10 +103,10 @@ class _TwinRun:
                     if self._runs_again(place, cell):
                         failure = session.run(cell.source, figures=False).failure
                         if failure and not self._first.runs[place].failure:
-                            self.newly_failed.add(place)
+                            self._newly_failed.add(place)
                     for attempt in self._first.attempts:
                         if place in attempt.stops:
-                            self._stop(session, attempt, attempt.settled_at == place < until)
+                            self._stop(session, attempt, place, may_repair=place < until)
         except (Held, NoAnswer) as trouble:
             self.trouble = str(trouble)
 
@@ -112,15 +116,31 @@ class _TwinRun:
         failure = self._first.runs[place].failure
         return not (failure and failure.stopped)
 
-    def _stop(self, session: Session, attempt: Attempt, may_repair: bool) -> None:
+    def _stop(self, session: Session, attempt: Attempt, place: int, may_repair: bool) -> None:
         task_id = attempt.task.id
         look = examine(session, self._tasks[task_id], attempt.extra_test)
         # A late answer is judged as it stands: by then the model's values fill the gaps.
         is_late = any(attempt is repaired for repaired in self.repaired)
         self._looks[task_id] = look if is_late else better(self._looks.get(task_id, look), look)
+        if place != attempt.settled_at:
+            return
+        own = [s for at in attempt.own_cells if at <= place for s in steps(self._cells[at].source)]
+        made = {name for step in own for name in step["makes"]}
+        self._doubtful_names -= made
+        self._unmended[task_id] = self._doubtful_names & {n for step in own for n in step["uses"]}
         if may_repair and not look.is_exact:
-            session.call("labcheck.repair", "repair", self._paper.solutions[task_id])
+            request = self._paper.solutions[task_id] | {"steps": own}
+            mended = session.call("labcheck.repair", "repair", request)
+            self._doubtful_names |= set() if look.is_right else made.difference(mended)
             self.repaired.append(attempt)
+
+    def doubt(self, attempt: Attempt) -> str:
+        """Why a wrong value on the twin may not be this task's fault."""
+        if self._newly_failed.intersection(attempt.own_cells):
+            return "its code would not run on the model solution's earlier values"
+        if names := self._unmended.get(attempt.task.id):
+            return f"it uses `{min(names)}` from an earlier task that went wrong"
+        return ""
 
     def compare(self, attempt: Attempt) -> list[tuple[Verdict, bool]]:
         """For each value, its verdict on the twin and whether it stayed the same. Empty: unseen."""
@@ -139,25 +159,27 @@ def _follow_through(attempt: Attempt, twin: _TwinRun) -> None:
     if not comparison:
         attempt.flag = f"Follow-through credit could not be worked out. {twin.trouble}".strip()
         return
-    causes = [
-        f'"{earlier.task.title}"'
-        for earlier in twin.repaired
-        if earlier.test_at < attempt.test_at and earlier.may_mislead
-    ]
+    causes = [e for e in twin.repaired if e.test_at < attempt.test_at and e.may_mislead]
     if not causes or attempt.is_late:
         return
-    message = f"{FOLLOWS} an earlier task ({' or '.join(causes[:3])})."
+    titles = " or ".join(f'"{cause.task.title}"' for cause in causes[:3])
     for place, (on_twin, unchanged) in enumerate(comparison):
-        if on_twin.earns and not unchanged and not attempt.verdicts[place].earns:
-            attempt.verdicts[place] = _credited(attempt.verdicts[place], message)
+        verdict = attempt.verdicts[place]
+        if unchanged or verdict.earns:
+            continue
+        if on_twin.earns:
+            attempt.verdicts[place] = _credited(verdict, f"{FOLLOWS} an earlier task ({titles}).")
+        elif verdict.outcome is Outcome.WRONG and on_twin.mistake and not on_twin.carried:
+            # The earlier slip hid this one from the key.
+            attempt.verdicts[place] = replace(on_twin, got=verdict.got)
+    earlier_slips = {v.mistake for cause in causes for v in cause.verdicts if v.mistake}
     unexplained = any(
-        verdict.outcome is Outcome.WRONG or (verdict.carried and not verdict.earns)
-        for verdict in attempt.verdicts
+        not v.earns and (v.outcome is Outcome.WRONG or v.carried or v.mistake in earlier_slips)
+        for v in attempt.verdicts
     )
-    if unexplained and twin.newly_failed.intersection(attempt.own_cells):
+    if unexplained and (reason := twin.doubt(attempt)):
         attempt.flag = (
-            "This may deserve follow-through credit: its code would not run on the model "
-            "solution's earlier values, so the grader cannot tell."
+            f"This may deserve follow-through credit: {reason}, so the grader cannot tell."
         )
 
 

@@ -117,6 +117,83 @@ def test_a_second_slip_is_not_forgiven_with_the_first():
     assert lost(results) == {"sums", "line"}
 
 
+def test_a_slip_that_an_earlier_one_hid_is_named_and_its_word_follows():
+    means = "x, y = df.length, df.Birthweight\nmx, my = x.median(), y.median()"
+    results = marked({"means": means, "correlation": "r = sxy / (sxx * syy)\nstrength = 'weak'"})
+    number, word = results["correlation"].verdicts
+    assert (number.mistake, word.outcome) == ("no square root", "follow-through")
+
+
+@pytest.mark.parametrize(
+    ("lab", "answers"),
+    [
+        (
+            "birthweight",
+            {
+                "means": "inches, pounds = df.Gestation.values, df.Birthweight.values\n"
+                "x, y = inches, pounds\nmx, my = x.mean(), y.mean()\ndx = inches - mx",
+                "sums": "dy = pounds - my\nsxx, sxy, syy = dx @ dx, dx @ dy, dy @ dy",
+            },
+        ),
+        (
+            "birthweight",
+            {
+                "means": "x, y = df[['mheight']].values, df.Birthweight\n"
+                "mx, my = x.mean(), y.mean()",
+                "sums": "dx, dy = x[:, 0] - mx, y - my\nsxx, sxy, syy = dx @ dx, dx @ dy, dy @ dy",
+                "linregress": "lr = linregress(x[:, 0], y)",
+            },
+        ),
+        (
+            "colleges",
+            {
+                "fit-gpa": "reg = smf.probit('admitted ~ gmat + gpa', df_train).fit()\n"
+                "reg2 = reg\nb0, b1, b2 = reg.params",
+                "p-gpa": "p2 = expit(b0 + b1 * df_test.gmat + b2 * df_test.gpa)",
+            },
+        ),
+        (
+            "multiple",
+            {
+                "smoker-adjusted": "adjusted = smf.ols('length~Gestation+smoker', babies).fit()",
+                "two-babies": "a, weekly, step = adjusted.params\n"
+                "weight_nonsmoker, weight_smoker = a + 40 * weekly, a + 40 * weekly + step",
+            },
+        ),
+        (
+            "multiple",
+            {
+                "smoker-adjusted": "import statsmodels.api as sm\n"
+                "X = sm.add_constant(babies[['Gestation', 'smoker']])\n"
+                "adjusted = sm.OLS(babies.length, X).fit()",
+                "two-babies": "two = [[1, 40, 1], [1, 40, 0]]\n"
+                "weight_smoker, weight_nonsmoker = adjusted.predict(two)",
+            },
+        ),
+        (
+            "multiple",
+            {
+                "first-curved": "young = births[births.age < 35]\n"
+                "m = smf.ols('totalwgt_lb ~ first + age + I(age**2)', young).fit()\n"
+                "b0, b_first, b_age, b_age2 = m.params",
+                "interval": "ci_lo, ci_hi = m.conf_int().loc['first']",
+            },
+        ),
+    ],
+    ids=["own names", "a column", "unpacked", "terms reordered", "design matrix", "own fit"],
+)
+def test_a_slip_costs_once_in_the_students_own_names_and_forms(lab, answers):
+    results = mark(lab, answers, real=False)
+    assert (lost(results), flagged(results)) == ({next(iter(answers))}, set())
+
+
+def test_a_slip_that_may_live_on_in_the_students_own_function_is_for_a_person():
+    line = "def height(at):\n    return 1 + at\nb0, b1 = height(0), height(1) - height(0)"
+    results = marked({"line": line, "predict": "weight_21 = height(21)"})
+    assert flagged(results) == {"predict"}
+    assert "`height`" in results["predict"].flag
+
+
 def test_a_blank_task_earns_nothing_from_the_repair_before_it():
     results = marked({"sums": f"{SUMS}sxx /= 42", "line": None, "correlation": "# no idea"})
     assert (results["line"].points, results["correlation"].points) == (0, 0)

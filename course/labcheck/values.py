@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -84,6 +84,14 @@ class Numbers(Expression):
         if self.between and not all(self.between[0] <= n <= self.between[1] for n in answer):
             return "This is too large or too small to be believable. Check the formula and units."
         return ""
+
+    def decide(self, answer: list[float]) -> Verdict:
+        verdict = super().decide(answer)
+        # A blind check cannot know whether rounding will cost the mark, so it says that it may.
+        is_short = all(number == float(f"{number:.2g}") for number in answer)
+        if verdict.outcome is Outcome.PLAUSIBLE and is_short and any(n % 1 for n in answer):
+            return replace(verdict, message=f"{verdict.message} Do not round it.")
+        return verdict
 
     def diagnose(self, answer: list[float]) -> Mistake | None:
         whole = all(isinstance(number, int) for number in self.right)

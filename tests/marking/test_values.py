@@ -99,7 +99,8 @@ def test_a_blind_value_ships_nothing_that_tells_right_from_wrong(judge):
     blind = Number("a", RIGHT, mistakes=[Mistake("m", 7.5, "h")], between=(0, 99)).public(True)
     assert "50.78" not in repr(blind)
     assert "7.5" not in repr(blind)
-    assert judge(blind, "a = 7.5")[0].message == judge(blind, f"a = {RIGHT}")[0].message
+    assert judge(blind, "a = 7.5")[0].message.endswith("Do not round it.")
+    assert judge(blind, "a = 7.512")[0].message == judge(blind, f"a = {RIGHT}")[0].message
     assert judge(blind, "a = 100")[0].outcome == "wrong"
 
 

@@ -36,6 +36,14 @@ def _is_unprintable(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cs")
 
 
+def misplaced(workspace: Workspace) -> list[Path]:
+    """What lies under submitted/ but in no lab's folder, where it would be passed over."""
+    top, labs = workspace.root / "submitted", workspace.labs()
+    loose = [path for path in top.glob("*") if not path.is_dir()]
+    loose += [path for path in top.glob("*/*") if not (path.is_dir() and path.name in labs)]
+    return sorted(path for path in loose if not any(map(is_litter, path.relative_to(top).parts)))
+
+
 def submitted_files(folder: Path) -> list[Path]:
     """Every file that may hold work, JupyterLab's checkpoints included."""
     try:

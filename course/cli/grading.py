@@ -41,6 +41,7 @@ def grade(
     import msgspec
 
     from course.grading.batch import grade_lab
+    from course.submitted import misplaced
     from course.workspace import Workspace
 
     _lighten_imports()
@@ -66,6 +67,9 @@ def grade(
             )
         summaries.append(summary)
     show_summaries(summaries)
+    advice = "Move it to submitted/STUDENT/LAB/, with LAB spelt as in source/."
+    strays = (str(path.relative_to(workspace.root)) for path in misplaced(workspace))
+    _show_list("Not graded, as it is in no lab's folder", ((path, advice) for path in strays))
 
 
 def _lighten_imports() -> None:

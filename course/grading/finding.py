@@ -15,7 +15,7 @@ MOST_NOTEBOOKS = 40
 ENOUGH_ANSWERS = 0.5
 ENOUGH_TEXT = 0.3
 CLEAR_LEAD = 0.15
-EXPORTS = {".pdf", ".html", ".htm", ".doc", ".docx", ".odt", ".zip", ".7z", ".rar", ".gz", ".tar"}
+PRINTOUTS = {".pdf", ".html", ".htm"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class Syllabus:
                 others[other] = read_masters(workspace, other)
             except CourseError:
                 continue  # a lab that is still being written must not stop this one
-        names = {path.name for path in workspace.source(lab).rglob("*")}
+        folders = workspace.source(lab), workspace.release(lab)
+        names = {path.name for folder in folders for path in folder.rglob("*")}
         return cls(lab, read_masters(workspace, lab), others, names)
 
 
@@ -53,12 +54,12 @@ class _Version:
 def find_notebooks(folder: Path, syllabus: Syllabus, limit_mb: float) -> list[Rebuilt]:
     """The student's version of each master, rebuilt. Raises Held rather than guess."""
     versions: dict[str, list[_Version]] = {master.name: [] for master in syllabus.masters}
-    unusable: list[Held] = []
+    unusable: dict[str, Held] = {}
     for path in submitted_files(folder):
         name = path.relative_to(folder).as_posix()
         try:
             if (cells := read_cells(path, name, limit_mb)) is None:
-                _refuse_export(path, name, syllabus)
+                _refuse_own_file(path, name, syllabus)
             elif any(cell.source.strip() for cell in cells):
                 master = _master_of(cells, name, syllabus)
                 versions[master.name].append(_Version(name, rebuild(master, cells)))
@@ -67,22 +68,21 @@ def find_notebooks(folder: Path, syllabus: Syllabus, limit_mb: float) -> list[Re
                 continue
             if not isinstance(held, _OtherWork) and _may_be_the_lab(path, syllabus):
                 raise
-            unusable.append(held)
+            unusable[name] = held
         if sum(map(len, versions.values())) > MOST_NOTEBOOKS:
             raise Held(f"There are over {MOST_NOTEBOOKS} notebooks. Keep only the one to mark.")
     if not any(versions.values()):
-        raise unusable[0] if unusable else _no_notebook(folder)
-    return [_choose(master, versions[master.name], unusable) for master in syllabus.masters]
+        raise next(iter(unusable.values()), None) or _no_notebook(folder)
+    chosen = (_choose(master, versions[master.name], unusable) for master in syllabus.masters)
+    return [_doubting(rebuilt, list(unusable)) for rebuilt in chosen]
 
 
 class _OtherWork(Held):
     """A file that matters only if no answers are found anywhere else."""
 
 
-def _refuse_export(path: Path, name: str, syllabus: Syllabus) -> None:
-    suffix = path.suffix.lower()
-    is_script = suffix == ".py" and any(m.name in path.stem for m in syllabus.masters)
-    if (suffix in EXPORTS or is_script) and path.name not in syllabus.handed_out:
+def _refuse_own_file(path: Path, name: str, syllabus: Syllabus) -> None:
+    if path.name not in syllabus.handed_out and path.name not in RECEIPTS:
         raise _OtherWork(
             f"'{name}' is not a notebook, and no notebook with answers came with it. "
             "Ask the student for the .ipynb file."
@@ -139,11 +139,11 @@ def _is_enough(answers: float, text: float) -> bool:
     return answers >= ENOUGH_ANSWERS or text >= ENOUGH_TEXT
 
 
-def _choose(master: Master, versions: list[_Version], unusable: list[Held]) -> Rebuilt:
+def _choose(master: Master, versions: list[_Version], unusable: dict[str, Held]) -> Rebuilt:
     """The version that holds all the work. A checkpoint counts only if nothing else has any."""
     usual_name = f"{master.name}.ipynb"
     if unusable and not any(version.rebuilt.answered for version in versions):
-        raise unusable[0]
+        raise next(iter(unusable.values()))
     if not versions:
         return replace(rebuild(master, []), notes=(f"{usual_name} was not handed in.",))
 
@@ -163,3 +163,21 @@ def _choose(master: Master, versions: list[_Version], unusable: list[Held]) -> R
         return best.rebuilt
     note = f"The file that was marked is '{best.name}'."
     return replace(best.rebuilt, notes=(note, *best.rebuilt.notes))
+
+
+def _doubting(rebuilt: Rebuilt, other_files: list[str]) -> Rebuilt:
+    """The student's other files may hold what an answer lacks, or what their code needs."""
+    work = "\n".join(rebuilt.work) if other_files else ""
+    used = [name for name in other_files if Path(name).name in work]
+    unread = [name for name in other_files if not _is_printout(Path(name), rebuilt.master)]
+    doubts = {}
+    for place in rebuilt.places:
+        if place.master and place.is_untouched and unread:
+            doubts[place.master.name] = f"The cell is blank. Is the answer in '{unread[0]}'?"
+        elif place.master and place.is_answer and place.kind == "code" and used:
+            doubts[place.master.name] = f"The student's code was run without their '{used[0]}'."
+    return replace(rebuilt, doubts=doubts | rebuilt.doubts)
+
+
+def _is_printout(path: Path, master: Master) -> bool:
+    return path.suffix.lower() in PRINTOUTS and master.name.lower() in path.stem.lower()

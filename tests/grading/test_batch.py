@@ -253,3 +253,11 @@ def test_the_summary_lists_who_is_held_as_plain_text_and_exits_0(tiny, command):
     assert command("--student", "student-01", "--force").output.splitlines()[1].split()[1] == "1"
     with pytest.raises(CourseError, match="Name a student as their folder is"):
         command("--student", "nobody")
+
+
+def test_work_in_no_labs_folder_is_named(tiny, command):
+    hand_in(tiny, "student-01", solved(tiny), lab="tiny lab")
+    for name in ("loose.ipynb", ".DS_Store"):
+        (tiny.root / "submitted" / name).touch()
+    listed = " ".join(command().output.partition("in no lab's folder")[2].split())
+    assert listed.startswith("submitted/loose.ipynb, submitted/student-01/tiny lab: Move it")

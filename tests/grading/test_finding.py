@@ -60,7 +60,8 @@ HELD = {
     "unrelated": ({"tiny.ipynb": "unrelated"}, "not the 'tiny' handout"),
     "another-lab": ({"tiny.ipynb": "sequel"}, "is the lab 'sequel', not 'tiny'"),
     "ambiguous": ({"a.ipynb": "solved", "b.ipynb": "wrong"}, "hold different answers"),
-    "only-text": ({"notes.txt": "script"}, "among 'notes.txt'"),
+    "only-text": ({"notes.txt": "script"}, "'notes.txt' is not a notebook"),
+    "blank-and-script": ({"tiny.ipynb": "blank", "answers.py": "script"}, "'answers.py' is not"),
     "not-unicode": ({"tiny.ipynb": "cp1252"}, "not in a Unicode encoding"),
     "too-large": ({"tiny.ipynb": "large"}, "over the limit of 3 MB"),
     "too-deep": ({"tiny.ipynb": "deep"}, "nested too deeply"),
@@ -68,11 +69,18 @@ HELD = {
     "too-many-lines": ({"tiny.ipynb": "lines"}, "more than 200,000 lines"),
     "too-much-code": ({"tiny.ipynb": "code"}, "more than 2 MB of code"),
     "no-cells": ({"tiny.ipynb": "json"}, "no list of cells"),
+    "only-the-data": ({"tiny.csv": "script"}, "among 'tiny.csv'"),
     "<b>": ({"tiny.ipynb": "solved"}, "Rename its folder"),
     "nothing": ({}, "It is empty"),
     "link": ({"tiny.ipynb": "solved"}, "'notes.txt' is a link"),
     "linked-folder": ({}, "'tiny' is a link"),
     "pipe": ({}, "It is empty"),
+}
+
+BESIDE = {
+    "essay": ({"tiny.ipynb": "draft", "essay.docx": "pdf"}, "Is the answer in 'essay.docx'?"),
+    "own-data": ({"tiny.ipynb": "reads", "mine.csv": "script"}, "without their 'mine.csv'"),
+    "printout": ({"tiny.ipynb": "draft", "Tiny.pdf": "pdf", "environment.yml": "script"}, ""),
 }
 
 
@@ -93,6 +101,7 @@ def contents(workspace):
         "blank": Notebook(workspace),
         "draft": solved(workspace, slope="", explain=""),
         "wrong": solved(workspace, slope="slope = 1"),
+        "reads": solved(workspace, slope='slope = pd.read_csv("mine.csv").slope[0]'),
         "cut": text.encode()[:-200],
         "surrogate": text.replace("Größer", r"\ud83d").encode(),
         "large": text.encode() + b" " * 3 * 2**20,
@@ -118,7 +127,9 @@ def graded(copy_of_tiny):
     workspace.source("sequel").mkdir()
     (workspace.source("sequel") / "sequel.ipynb").write_bytes(sequel())
     content = contents(workspace)
-    for student, files in (FOUND | {name: files for name, (files, _) in HELD.items()}).items():
+    for student, files in (
+        FOUND | {name: files for name, (files, _) in (HELD | BESIDE).items()}
+    ).items():
         workspace.submitted(student, LAB).mkdir(parents=True)
         for name, kind in files.items():
             hand_in(workspace, student, content[kind], name)
@@ -136,6 +147,13 @@ def graded(copy_of_tiny):
 def test_the_notebook_is_found_by_its_content(graded, student):
     marks = graded[1][student]
     assert marks.auto_score == FULL, marks.reason
+
+
+@pytest.mark.parametrize("student", BESIDE)
+def test_marks_that_may_lie_in_another_file_wait_for_a_person(graded, student):
+    marks, reason = graded[1][student], BESIDE[student][1]
+    assert marks.status is (Status.NEEDS_MARKING if reason else Status.GRADED)
+    assert reason in marks.reason
 
 
 def test_the_student_is_told_which_file_was_marked(graded):

@@ -1,5 +1,6 @@
 """Random sequences of honest damage. The notebooks are seeded, and graded as one class."""
 
+import ast
 import copy
 import os
 import random
@@ -108,14 +109,18 @@ def test_a_students_own_plot_does_not_spoil_the_answer_above_it(workspace):
     assert marks.auto_score == marks.auto_max
 
 
-def test_half_of_a_worked_plot_earns_a_blank_nothing(workspace):
-    notebook = Notebook(workspace, lab="birthweight")
-    first, _, rest = notebook["line-alone"]["source"].partition("\nyvalues")
-    notebook["line-alone"]["source"] = first
-    notebook.add(f"yvalues{rest}", after="line-alone")
-    hand_in(workspace, "student-01", notebook, lab="birthweight")
+def test_a_worked_plot_earns_a_blank_nothing_however_it_is_changed(workspace):
+    halved, recoloured, formatted = (Notebook(workspace, lab="birthweight") for _ in range(3))
+    worked = halved["line-alone"]["source"]
+    halved["line-alone"]["source"], _, rest = worked.partition("\nyvalues")
     assert "plt.plot" in rest
-    assert grade(workspace, "birthweight")["student-01"].auto_score == 0
+    halved.add(f"yvalues{rest}", after="line-alone")
+    recoloured["line-alone"]["source"] = worked.replace("VERMILION", '"red"')
+    formatted["line-alone"]["source"] = ast.unparse(ast.parse(worked))
+    formatted.strip()
+    for number, notebook in enumerate([halved, recoloured, formatted]):
+        hand_in(workspace, f"student-0{number}", notebook, lab="birthweight")
+    assert [marks.auto_score for marks in grade(workspace, "birthweight").values()] == [0, 0, 0]
 
 
 def test_the_tiny_lab_keeps_its_marks_and_a_blank_earns_none(tiny):

@@ -191,6 +191,12 @@ def written_answer_typed_into_the_question(nb):
     nb["explain"]["source"] = PLACEHOLDER
 
 
+@case
+def written_answer_as_a_comment_in_the_test_above(nb):
+    nb["slope-test"]["source"] += f"\n# {WRITTEN}"
+    nb["explain"]["source"] = PLACEHOLDER
+
+
 @repaired("typed into")
 def code_typed_into_the_question(nb):
     nb["slope-prompt"]["source"] += "\n" + ANSWERS["slope"]
@@ -299,6 +305,43 @@ def written_answer_far_away(nb):
 
 
 @case
+def written_answer_as_a_comment(nb):
+    nb["explain"]["source"] = PLACEHOLDER
+    nb["slope"]["source"] += f"\n# {WRITTEN}"
+
+
+@case
+def short_written_answer_at_the_end(nb):
+    nb["explain"]["source"] = PLACEHOLDER
+    nb.add(WRITTEN, "recap", "markdown")
+
+
+@case
+def import_in_a_later_answer(nb):
+    nb["means"]["source"] = "x, y = df.x, df.y\nmean_x, mean_y = st.mean(x), st.mean(y)"
+    nb["slope"]["source"] = "import statistics as st\nslope = st.linear_regression(x, y).slope"
+
+
+@case
+def put_right_at_the_end(nb):
+    nb["slope"]["source"] = "slope = 1"
+    nb.add("slope = y.cov(x) / x.var()", after="recap")
+
+
+@case
+def answered_in_another_cell_after_a_slip(nb):
+    nb["means"]["source"] += "\noops\nslope = y.cov(x) / x.var()"
+    nb["slope"]["source"] = STUB
+
+
+@case
+def task_skipped(nb):
+    nb["spread"]["source"], nb["explain"]["source"] = "", PLACEHOLDER
+    nb["slope"]["source"] = f"# Work out the slope of the line\n{ANSWERS['slope']}"
+    nb.add("Handed in by student-01", "data", "markdown")
+
+
+@case
 def picture_as_the_answer(nb):
     nb["explain"]["source"] = "![](attachment:image.png)"
     nb["explain"]["attachments"] = {"image.png": {"image/png": "iVBORw0KGgo="}}
@@ -344,6 +387,26 @@ def test_marks_that_may_be_lost_in_the_rebuilding_wait_for_a_person(graded):
     assert "slope: The answer cell is missing" in deleted.reason
     assert far.status is Status.NEEDS_MARKING
     assert "added text elsewhere" in far.reason
+
+
+@pytest.mark.parametrize(
+    ("student", "reason"),
+    [
+        ("written_answer_as_a_comment", "explain: The cell is blank, but"),
+        ("written_answer_as_a_comment_in_the_test_above", "explain: The cell is blank, but"),
+        ("short_written_answer_at_the_end", "explain: The cell is blank, but"),
+        ("import_in_a_later_answer", "means: The answer needs `st`"),
+        ("put_right_at_the_end", "slope: A different version"),
+        ("answered_in_another_cell_after_a_slip", "slope: The cell is blank, but"),
+    ],
+)
+def test_work_in_the_wrong_place_is_not_marked_down_unseen(graded, student, reason):
+    assert reason in graded[1][student].reason
+
+
+def test_a_task_that_is_simply_skipped_waits_for_nobody(graded):
+    marks = graded[1]["task_skipped"]
+    assert (marks.status, marks.score) == (Status.GRADED, FULL - 1)
 
 
 def test_only_an_answer_that_had_to_be_pieced_together_is_held_for_being_wrong(graded):

@@ -1,14 +1,16 @@
 """What can be told about a cell's code without running it."""
 
+import ast
 import builtins
 import re
 import symtable
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
-from course.code_cells import as_python
+from course.code_cells import as_python, parse
 from course.masters import lines_of
 
 LONGEST_READ = 100_000
@@ -56,6 +58,16 @@ def _globals_used(table: symtable.SymbolTable) -> Iterator[str]:
     yield from (s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global())
     for child in table.get_children():
         yield from _globals_used(child)
+
+
+@lru_cache(maxsize=512)
+def syntax_of(source: str) -> str:
+    """The same however a formatter lays the code out. Empty if there is no code to read."""
+    if not names_in(source).is_python:
+        return ""
+    with warnings.catch_warnings(action="ignore"), suppress(RecursionError, ValueError):
+        return "".join(map(ast.dump, parse(source).body))
+    return ""
 
 
 def statements(source: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Bringing to each task the code that a student meant for it, wherever they left it."""
 
 from dataclasses import replace
+from itertools import dropwhile
 
 from course.grading.rebuild.code import draws, names_in, without_fences
 from course.grading.rebuild.draft import Draft, Place, Repair, names_defined, unlabelled
@@ -117,16 +118,48 @@ def _record_doubts(draft: Draft, place: Place, answer: MasterCell) -> None:
         if Repair.UNLABELLED in draft.repairs and any(p.is_added_code for p in draft.places):
             draft.scrambled.add(answer.name)
         doubt = "The answer cell is missing. Was the work done elsewhere, or on an older handout?"
-    elif _distant_copies(draft, place, answer):
+    elif _distant_copies(draft, place, answer) or _is_redone_later(draft, place, answer):
         doubt = "A different version of the answer cell stands elsewhere in the notebook."
-    elif answer.name in draft.repairs.get(Repair.MOVED, []) and _runs_too_soon(draft, place):
-        doubt = "The answer cell had been moved, and needs a name that is defined further down."
+    elif place.is_untouched and _may_be_elsewhere(draft, place, answer):
+        doubt = "The cell is blank, but other code of the student's may be meant for it."
+    elif early := _needed_too_soon(draft, place, answer):
+        doubt = f"The answer needs `{min(early)}`, which is only defined further down."
     else:
         return
     draft.doubts[answer.name] = doubt
 
 
-def _runs_too_soon(draft: Draft, place: Place) -> bool:
+def _is_redone_later(draft: Draft, place: Place, answer: MasterCell) -> bool:
+    """Whether an added cell, beyond those under the test, sets a name that only this task sets."""
+    below = draft.places[draft.places.index(place) + 1 :]
+    beyond = dropwhile(lambda p: p.master is None or p.master.is_test, below)
+    redone = names_defined([p for p in beyond if p.is_added_code])
+    return bool(redone & _names_asked_for(draft, answer))
+
+
+def _may_be_elsewhere(draft: Draft, place: Place, answer: MasterCell) -> bool:
+    """Whether distant code sets a name that only this task sets, or draws where none was asked."""
+    near = draft.around(place)
+    own = [p for p in draft.places if p.work and p.kind == "code" and p not in near]
+    unasked = (p for p in own if not (p.master and draws(p.master.source)))
+    if draws(answer.source) and any(draws(p.source) for p in unasked):
+        return True
+    return bool(names_defined(own) & _names_asked_for(draft, answer))
+
+
+def _names_asked_for(draft: Draft, answer: MasterCell) -> frozenset[str]:
+    return names_in(answer.source).defines - _set_by_lab(draft, but=answer)
+
+
+def _needed_too_soon(draft: Draft, place: Place, answer: MasterCell) -> set[str]:
     at = draft.places.index(place)
     before, after = names_defined(draft.places[:at]), names_defined(draft.places[at + 1 :])
-    return bool(names_in(place.source).needs & after - before)
+    early = after & names_in(place.source).needs - before
+    # A name of the lab's own is more likely missing because an earlier task was skipped.
+    moved = answer.name in draft.repairs.get(Repair.MOVED, [])
+    return early if moved else early - _set_by_lab(draft, but=answer)
+
+
+def _set_by_lab(draft: Draft, but: MasterCell) -> set[str]:
+    others = (cell for cell in draft.master.cells if cell.kind == "code" and cell is not but)
+    return {name for cell in others for name in names_in(cell.source).defines}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from course.grading.reading import StudentCell
-from course.grading.rebuild.code import names_in, statements
+from course.grading.rebuild.code import draws, names_in, statements
 from course.grading.rebuild.draft import Draft, Repair, unlabelled
 from course.grading.rebuild.labels import Labels
 from course.masters import MasterCell, lines_of
@@ -117,8 +117,16 @@ def _typed_code(cell: StudentCell, given: MasterCell) -> str:
         return ""
     known = set(statements(given.source))
     protected = frozenset() if given.is_test else names_in(given.source).defines
+    typed = statements(cell.source)
+    # A worked plot in another colour is still the lab's plot, not the student's.
+    altered = {_call(statement) for statement in known.difference(typed) if draws(statement)}
     return "\n".join(
         statement
-        for statement in statements(cell.source)
+        for statement in typed
         if statement not in known and not names_in(statement).defines & protected
+        if _call(statement) not in altered
     )
+
+
+def _call(statement: str) -> str:
+    return statement.partition("(")[0]

@@ -1,27 +1,48 @@
 """Putting in front of the marker all that a student wrote for a question."""
 
+from itertools import takewhile
+
 from course.grading.reading import StudentCell
 from course.grading.rebuild.code import is_only_words
 from course.grading.rebuild.draft import Draft, Place, Repair, is_stub
-from course.masters import TEXT_STUB, MasterCell
+from course.masters import TEXT_STUB, MasterCell, lines_of
 
 WORDS_OF_AN_ANSWER = 8
+WORDS_OF_A_SHORT_ANSWER = 3
 
 
 def gather_writing(draft: Draft) -> None:
     for place, answer in draft.answers("markdown"):
         _gather(draft, place, answer)
-    elsewhere = any(
-        place.master is None
-        and _is_prose(place)
-        and len(place.source.split()) >= WORDS_OF_AN_ANSWER
-        for place in draft.places
-    )
     for place, answer in draft.answers("markdown"):
         if place.work is None:
             draft.doubts[answer.name] = "The answer cell is missing. Is the answer elsewhere?"
-        elif place.is_untouched and elsewhere:
+        elif place.is_untouched and _has_words_elsewhere(draft, place):
             draft.doubts[answer.name] = "The cell is blank, but the student added text elsewhere."
+
+
+def _has_words_elsewhere(draft: Draft, place: Place) -> bool:
+    """Above the question a few words are a name or a heading. Below it, they may be the answer."""
+    at = draft.places.index(place)
+    above, below = draft.places[:at], draft.places[at + 1 :]
+    near = [*_added_texts(below), _closing_comment(draft, above)]
+    return any(len(text.split()) >= WORDS_OF_AN_ANSWER for text in _added_texts(above)) or any(
+        len(text.split()) >= WORDS_OF_A_SHORT_ANSWER for text in near
+    )
+
+
+def _added_texts(places: list[Place]) -> list[str]:
+    return [place.source for place in places if place.master is None and _is_prose(place)]
+
+
+def _closing_comment(draft: Draft, above: list[Place]) -> str:
+    """The comments that end the student's last code before a question, and so explain no code."""
+    last = next((place for place in reversed(above) if place.work), None)
+    if last is None or last.kind != "code":
+        return ""
+    known = draft.master.given_lines.union(lines_of(last.master.source if last.master else ""))
+    closing = takewhile(lambda line: line.startswith("#"), reversed(lines_of(last.source)))
+    return " ".join(line.lstrip("# ") for line in closing if line not in known)
 
 
 def _gather(draft: Draft, place: Place, answer: MasterCell) -> None:

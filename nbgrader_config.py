@@ -11,3 +11,6 @@ c.Autograde.exporter_class = "course.grading.autograde.GradingExporter"
 # nbgrader's own feedback would show hidden tests and mark schemes.
 c.GenerateFeedback.exporter_class = "course.pages.exporter.FeedbackExporter"
 c.GenerateFeedback.preprocessors = []
+
+# nbgrader's own export would give 0 to a student who is held or not yet marked.
+c.ExportApp.plugin_class = "course.lms.nbgrader_export.MarksExport"

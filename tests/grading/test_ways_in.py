@@ -1,5 +1,6 @@
 """`course grade`, `nbgrader autograde` and the formgrader's button mark alike, and confined."""
 
+import csv
 import os
 import shutil
 import subprocess
@@ -111,6 +112,16 @@ def test_nbgrader_autograde_gives_the_same_marks_and_names_who_is_held(by_course
     assert run.returncode == 1
     assert "ERROR] truncated is held" in run.stderr
     assert "Traceback" not in run.stderr
+
+
+def test_nbgrader_export_gives_no_mark_that_is_unknown(by_course_grade):
+    run = nbgrader_command(by_course_grade, "export")
+    assert run.returncode == 0, run.stderr
+    with (by_course_grade.root / "grades.csv").open(encoding="utf-8") as file:
+        rows = {row["student_id"]: (row["status"], row["score"]) for row in csv.DictReader(file)}
+    assert rows["blank"] == ("graded", "0.0")
+    assert rows["truncated"] == ("held", "")
+    assert rows["[a] Stüdent, 02"] == ("needs-marking", "")
 
 
 def test_the_button_gives_the_same_marks_to_one_student_at_a_time(by_course_grade, tiny):

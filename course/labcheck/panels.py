@@ -22,7 +22,9 @@ _NO_STYLE = ("None", "none", "", " ", None)
 def read_panels(figure: Figure) -> list[Panel]:
     return [
         {
-            "series": [series for series in _series(axes) if series["x"]][:MOST_SERIES],
+            "series": [s for layer in _layers(axes) for s in _series(layer) if s["x"]][
+                :MOST_SERIES
+            ],
             "histograms": [bars for bars in _histograms(axes) if bars][:MOST_SERIES],
             "hexagons": list(_hexagons(axes)),
             "xlabel": _label(figure, axes, "x"),
@@ -31,6 +33,13 @@ def read_panels(figure: Figure) -> list[Panel]:
         for axes in figure.axes
         if axes.name != "3d"
     ]
+
+
+def _layers(axes: Axes) -> list[Axes]:
+    """The axes, and any that `twinx` has laid over them."""
+    place = axes.get_position().bounds
+    sharing = axes.get_shared_x_axes().get_siblings(axes)
+    return [other for other in sharing if other.get_position().bounds == place]
 
 
 def _one_series(xy: Any, *, dots: bool, joined: bool, endless: bool = False) -> dict[str, Any]:

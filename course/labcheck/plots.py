@@ -237,6 +237,7 @@ class Labels(Part):
 
 
 def _names_unit(label: str, units: Sequence[str]) -> bool:
+    label = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", label)  # WeightLbs
     # "Length in cm" holds the word "in", but does not mean inches.
     label = re.sub(r"\bin\s+(?=\w)", "", label.casefold())
     return any(

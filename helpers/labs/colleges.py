@@ -175,7 +175,7 @@ def probability(name: str, w: Workings, fit: Fit, *other_mistakes: Mistake) -> N
             Mistake(
                 "intercept left out",
                 w.chance(fit.right | {"Intercept": 0}),
-                "This is all but certain, which is suspicious. Does your z include the intercept?",
+                "This makes admission all but certain. Does your z include the intercept?",
             ),
             Mistake("decision, not probability", 0, DECISION),
             Mistake("percentage", 100 * p, "This is a percentage. A probability runs from 0 to 1."),

@@ -117,7 +117,7 @@ def filter_slips(w: Workings) -> list[tuple[str, pd.DataFrame, str]]:
     both_ends = "Weeks 27 and 44 are both included. `<` leaves its end out, and `<=` keeps it."
     ounces = "The weight is the pounds plus the ounces, and a pound has 16 ounces."
     return [
-        ("no week filter", w.all_weeks, "`df` holds births of any length. Keep weeks 27 to 44."),
+        ("no week filter", w.all_weeks, "Births of any length are still in. Keep weeks 27 to 44."),
         ("strict inequalities", w.df.query(f"27 < {X} < 44"), both_ends),
         ("week 27 left out", w.df.query(f"27 < {X}"), both_ends),
         ("week 44 left out", w.df.query(f"{X} < 44"), both_ends),
@@ -599,7 +599,7 @@ def weighted(w: Workings) -> list[Value]:
     ]
     by_resampling = Alternative(
         line.slope,
-        "It is a little off, as an average of weighted resamples is. The formula is exact.",
+        "An average of weighted resamples is always a little off. The formula is exact.",
         rtol=0.003,
     )
     return [
@@ -680,9 +680,7 @@ def has_code(births: pd.DataFrame) -> pd.Series:
 @lab.task("audit", "Find the fault", blind=True)
 def audit(w: Workings) -> list[Value]:
     coded, heavy = has_code(w.df), w.df[Y] > HEAVY_LB
-    only_df = (
-        "The right code, but other births. Count among those in `df`, once it passes its check."
-    )
+    only_df = "The code is right, but these are other births. Use `df`, once it passes its check."
     # A typed count cannot be tried on other data, so it follows a slip in `df` by name.
     in_wrong_df = [
         Mistake(name, count, only_df, carried=True)

@@ -3,14 +3,19 @@
 import pytest
 
 from course.labcheck.verdicts import Outcome, fraction_earned
-from helpers import have_real_data
-from tests.support.answers import Bench, staged
-from tests.support.labs import demo_answers, hints, mistakes
+from tests.support.labs import (
+    assert_accepted,
+    assert_named,
+    bench_for,
+    demo_answers,
+    hints,
+    numbered,
+)
 
 
 @pytest.fixture(scope="module")
 def bench():
-    return Bench("birthweight", staged("birthweight", have_real_data()).source("birthweight"))
+    return bench_for("birthweight")
 
 
 SM = "import statsmodels.api as sm, statsmodels.formula.api as smf\n"
@@ -55,6 +60,7 @@ VARIANTS = [
     ("load", READ + "df['kg'] = df.Birthweight * 0.454"),
     ("load", READ + "df = df.rename(columns=str.lower).sort_values('length')"),
     ("scatter", DOTS + LABELS),
+    ("scatter", DOTS + "; plt.xlabel('LengthInches'); plt.ylabel('WeightLbs')"),
     ("scatter", "plt.plot(df.length, df.Birthweight, 'go')" + LABELS),
     ("scatter", "df.plot.scatter('length', 'Birthweight')" + LABELS),
     ("scatter", "df[::-1].plot(x='length', y='Birthweight', style='x')" + LABELS),
@@ -259,21 +265,14 @@ NONSENSE = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("task", "code"), VARIANTS, ids=[f"{task}-{n}" for n, (task, _) in enumerate(VARIANTS)]
-)
+@pytest.mark.parametrize(("task", "code"), numbered(VARIANTS))
 def test_any_right_method_earns_the_marks(bench, task, code):
-    verdicts = bench.judge(task, code)
-    assert {verdict.outcome for verdict in verdicts} == {Outcome.CORRECT}, verdicts
+    assert_accepted(bench, task, code)
 
 
-@pytest.mark.parametrize(
-    ("task", "code", "name", "left"), MISTAKES, ids=[f"{row[0]}: {row[2]}" for row in MISTAKES]
-)
+@pytest.mark.parametrize(("task", "code", "name", "left"), numbered(MISTAKES))
 def test_a_slip_is_named_and_costs_its_share(bench, task, code, name, left):
-    verdicts = bench.judge(task, code)
-    assert mistakes(verdicts) == {name}, verdicts
-    assert fraction_earned(verdicts) == pytest.approx(left)
+    assert_named(bench.judge(task, code), name, left)
 
 
 @pytest.mark.parametrize(("task", "code"), NONSENSE)

@@ -5,7 +5,7 @@ from pytest import approx
 
 import helpers
 from helpers.datasets import EXPERIENCE, SALARY
-from tests.support.answers import Bench, staged
+from tests.support.labs import bench_for
 
 pytestmark = pytest.mark.real_data
 
@@ -32,7 +32,7 @@ BLIND_FIGURES = {
 
 @pytest.fixture(scope="module")
 def bench():
-    return Bench("birthweight", staged("birthweight").source("birthweight"))
+    return bench_for("birthweight")
 
 
 @pytest.fixture(scope="module")

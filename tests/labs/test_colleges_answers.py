@@ -3,8 +3,16 @@
 import pytest
 
 from course.labcheck.verdicts import Outcome, fraction_earned
-from tests.support.answers import Bench, staged
-from tests.support.labs import TWIN_SEEDS, demo_answers, hints, mistakes, model_faults_on_twin
+from tests.support.labs import (
+    TWIN_SEEDS,
+    assert_accepted,
+    bench_for,
+    demo_answers,
+    hints,
+    mistakes,
+    model_faults_on_twin,
+    numbered,
+)
 
 IMPORTS = """
 import math
@@ -140,6 +148,11 @@ SCORED = (
 VARIANTS = [
     ("load", 'df = pd.read_csv("./colleges.csv"); df["row"] = df.index; df.head()'),
     ("load", 'from pathlib import Path; df = pd.read_csv(Path.cwd() / "colleges.csv")'),
+    (
+        "curve",
+        "df_train.plot.scatter('gmat', 'admitted').twinx()\n"
+        "g = np.linspace(540, 780); plt.plot(g, reg1.predict({'gmat': g}))",
+    ),
     ("split", "df_train, df_test = df[:-1], df[-1:]"),
     ("split", "df_train, df_test = df.iloc[:29], df.iloc[29]"),
     ("split", "df_train, df_test = df.head(29), df.tail(1).reset_index()"),
@@ -293,13 +306,12 @@ SLIPS = [
 
 @pytest.fixture(scope="module")
 def bench():
-    return Bench("colleges", staged("colleges", real=False).source("colleges"))
+    return bench_for("colleges")
 
 
-@pytest.mark.parametrize(("task", "code"), VARIANTS)
+@pytest.mark.parametrize(("task", "code"), numbered(VARIANTS))
 def test_any_right_method_earns_the_marks(bench, task, code):
-    verdicts = bench.judge(task, IMPORTS + code)
-    assert {verdict.outcome for verdict in verdicts} == {Outcome.CORRECT}, verdicts
+    assert_accepted(bench, task, IMPORTS + code)
 
 
 @pytest.mark.parametrize(("task", "code", "mistake", "earned"), SLIPS)

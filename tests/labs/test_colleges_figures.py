@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import helpers
-from tests.support.answers import Bench, staged
+from tests.support.labs import bench_for
 
 PREDICTORS = ["gmat", "gpa", "work_experience"]
 LAST_ROWS = [
@@ -44,7 +44,7 @@ def assert_prints_as(values, figures):
 @pytest.fixture(scope="module")
 def notebook():
     """The names that the master holds once it has run to its end."""
-    bench = Bench("colleges", staged("colleges", real=False).source("colleges"))
+    bench = bench_for("colleges")
     return bench.solved()
 
 

@@ -2,15 +2,20 @@
 
 import pytest
 
-from course.labcheck.verdicts import Outcome, fraction_earned
-from helpers import have_real_data
-from tests.support.answers import Bench, staged
-from tests.support.labs import demo_answers, hints, mistakes
+from tests.support.labs import (
+    assert_accepted,
+    assert_named,
+    bench_for,
+    demo_answers,
+    hints,
+    mistakes,
+    numbered,
+)
 
 
 @pytest.fixture(scope="module")
 def bench():
-    return Bench("multiple", staged("multiple", have_real_data()).source("multiple"))
+    return bench_for("multiple")
 
 
 SM = "import statsmodels.api as sm\n"
@@ -196,21 +201,14 @@ MISTAKES = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("task", "code"), VARIANTS, ids=[f"{task}-{n}" for n, (task, _) in enumerate(VARIANTS)]
-)
+@pytest.mark.parametrize(("task", "code"), numbered(VARIANTS))
 def test_any_right_method_earns_the_marks(bench, task, code):
-    verdicts = bench.judge(task, code)
-    assert {verdict.outcome for verdict in verdicts} == {Outcome.CORRECT}, verdicts
+    assert_accepted(bench, task, code)
 
 
-@pytest.mark.parametrize(
-    ("task", "code", "name", "left"), MISTAKES, ids=[f"{row[0]}: {row[2]}" for row in MISTAKES]
-)
+@pytest.mark.parametrize(("task", "code", "name", "left"), numbered(MISTAKES))
 def test_a_slip_is_named_and_costs_its_share(bench, task, code, name, left):
-    verdicts = bench.judge(task, code)
-    assert mistakes(verdicts) == {name}, verdicts
-    assert fraction_earned(verdicts) == pytest.approx(left)
+    assert_named(bench.judge(task, code), name, left)
 
 
 @pytest.mark.parametrize(("task", "code"), demo_answers("multiple", "slip"))

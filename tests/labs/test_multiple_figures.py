@@ -6,14 +6,14 @@ from pytest import approx
 
 import helpers
 from helpers.nsfg import load_births
-from tests.support.answers import Bench, staged
+from tests.support.labs import bench_for
 
 pytestmark = pytest.mark.real_data
 
 
 @pytest.fixture(scope="module")
 def notebook():
-    return Bench("multiple", staged("multiple").source("multiple")).solved()
+    return bench_for("multiple").solved()
 
 
 def coefficients(table, outcome, term, *steps):

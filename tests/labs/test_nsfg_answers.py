@@ -5,14 +5,20 @@ from textwrap import dedent
 import pytest
 
 from course.labcheck.verdicts import Outcome, fraction_earned
-from helpers import have_real_data
 from tests.support.answers import Bench, staged
-from tests.support.labs import demo_answers, hints, mistakes
+from tests.support.labs import (
+    assert_accepted,
+    bench_for,
+    demo_answers,
+    hints,
+    mistakes,
+    numbered,
+)
 
 
 @pytest.fixture(scope="module")
 def bench():
-    return Bench("nsfg", staged("nsfg", have_real_data()).source("nsfg"))
+    return bench_for("nsfg")
 
 
 TOTAL = "live.birthwgt_lb + live.birthwgt_oz / 16"
@@ -409,17 +415,12 @@ MISTAKES = [
 ]
 
 
-@pytest.mark.parametrize(
-    ("task", "code"), VARIANTS, ids=[f"{task}-{n}" for n, (task, _) in enumerate(VARIANTS)]
-)
+@pytest.mark.parametrize(("task", "code"), numbered(VARIANTS))
 def test_any_right_method_earns_the_marks(bench, task, code):
-    verdicts = bench.judge(task, code)
-    assert {verdict.outcome for verdict in verdicts} == {Outcome.CORRECT}, verdicts
+    assert_accepted(bench, task, code)
 
 
-@pytest.mark.parametrize(
-    ("task", "code", "name", "left"), MISTAKES, ids=[f"{row[0]}: {row[2]}" for row in MISTAKES]
-)
+@pytest.mark.parametrize(("task", "code", "name", "left"), numbered(MISTAKES))
 def test_a_slip_is_named_and_costs_its_share(bench, task, code, name, left):
     verdicts = bench.judge(task, code)
     first = next(verdict for verdict in verdicts if not verdict.earns)

@@ -21,6 +21,7 @@ import pandas as pd
 import course.labcheck
 from course import keys
 from course.code_cells import code_cells
+from course.grading.attempts import Look
 from course.grading.marking import mark_notebook
 from course.grading.paper import prepare
 from course.init import create_workspace
@@ -83,7 +84,7 @@ class Bench:
     """Judges code for one task, in the namespace that the model solution leaves before it."""
 
     def __init__(self, lab, folder, master=None, key=None):
-        self.folder = folder
+        self.lab, self.folder = lab, folder
         self.tasks = {t.id: t for t in keys.load_key(key or keys.shipped_key(lab)).tasks(folder)}
         self._cells = code_cells(master or SOURCE / lab / f"{lab}.ipynb")
         self._model, self._before, self._done = {"__name__": "__main__"}, {}, 0
@@ -92,13 +93,17 @@ class Bench:
         return "\n".join(c.source for c in self._cells if c.is_answer and c.task == task)
 
     def judge(self, task, code):
+        return self.look(task, code).verdicts
+
+    def look(self, task, code):
         namespace = _copied(self._namespace_before(task))
         with self._running(namespace):
             try:
                 exec(code, namespace)
             except Exception as error:
                 print(f"The code raised {error!r}", file=sys.stderr)
-            return self.tasks[task].judge(probe.observe(task, self.tasks[task].questions()))
+            found = probe.observe(task, self.tasks[task].questions())
+            return Look(found, self.tasks[task].judge(found))
 
     def solved(self):
         """The namespace once the whole master has run."""

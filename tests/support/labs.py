@@ -1,15 +1,47 @@
 """What the tests of every lab ask: its figures, its hints, and its marks on twin data."""
 
+import functools
 import os
 import tomllib
 from pathlib import Path
 
+import pytest
+
 import course.demo
 from course import keys
+from course.grading.literals import Literals
+from course.grading.second_run import typed_values
 from course.labcheck.verdicts import Outcome, fraction_earned
-from tests.support.answers import Bench
+from helpers import have_real_data
+from tests.support.answers import Bench, mark, staged
 
 TWIN_SEEDS = range(1, 101 if os.environ.get("COURSE_THOROUGH") else 4)
+
+
+@functools.cache
+def bench_for(lab):
+    """On the real data if they are here. It is shared, so the model solution runs only once."""
+    return Bench(lab, staged(lab, have_real_data()).source(lab))
+
+
+def numbered(rows):
+    """A table of (task, code, ...) as test cases with short names."""
+    return [pytest.param(*row, id=f"{row[0]}-{number}") for number, row in enumerate(rows)]
+
+
+def assert_accepted(bench, task, code):
+    """Right, and not called pasted. Only a value that is typed in the code needs a kernel."""
+    look = bench.look(task, code)
+    assert {verdict.outcome for verdict in look.verdicts} == {Outcome.CORRECT}, look.verdicts
+    others = (bench.solution(other) for other in bench.tasks if other != task)
+    if typed_values(bench.tasks[task], look, Literals([code, *others])):
+        result = mark(bench.lab, {task: code}, real=have_real_data())[task]
+        assert outcomes(result) == {Outcome.CORRECT}, result
+
+
+def assert_named(verdicts, name, left):
+    assert mistakes(verdicts) == {name}, verdicts
+    assert fraction_earned(verdicts) == pytest.approx(left)
 
 
 def hints(bench):

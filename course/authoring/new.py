@@ -15,6 +15,7 @@ from course.workspace import Workspace
 
 TEMPLATES = Path(__file__).with_name("templates")
 LONGEST_NAME = 50
+NO_QUESTION = "Ask your question here."
 HEADING = re.compile(r"^(#+ Task )(\d+)(?=:)", re.MULTILINE)
 
 
@@ -44,7 +45,7 @@ def add_task(workspace: Workspace, lab: str, task: str, points: float, *, writte
     # Cells have ids only from format 4.5.
     master = v4.upgrade(read_master(path))
     worth = f"*{points:g} {'point' if points == 1 else 'points'}*"
-    prompt = f"### Task 0: {task}\n\n{worth}\n\nAsk your question here."
+    prompt = f"### Task 0: {task}\n\n{worth}\n\n{NO_QUESTION}"
     if written:
         added = cells.written(task, points, prompt, "Write the model answer and mark scheme here.")
     else:

@@ -21,7 +21,7 @@ from course.labcheck.scheme import Scheme
 from course.labcheck.verdicts import Outcome
 from course.results import TaskResult
 from course.settings import Settings
-from course.tasks import Word
+from course.tasks import Numbers, Word
 
 SNAPSHOT = {"review_snapshot.py": Path(__file__).with_name("snapshot.py")}
 
@@ -76,12 +76,23 @@ class Rehearsal:
             for v in result.verdicts
             if not v.earns
         ]
+        reasons += self._expected(test, {v.label for v in result.verdicts if not v.earns})
         reasons += [f"{error.ename}: {_short(error.evalue)}"] if error else []
         score = f"{result.points or 0:g} of {result.max_points:g}"
         what = f"The solution fails its own test, with {score} points."
         mend = f"its entry in {self._key}" if result.verdicts else "the test"
         cure = f"Mend the solution cell above it, or {mend}, until they agree."
         return Finding(test.where, "\n    ".join([what, *reasons]), cure)
+
+    def _expected(self, test: DraftCell, labels: set[str]) -> list[str]:
+        """The key's side of a disagreement, which a message meant for students never gives."""
+        task = self._paper.scheme.task(test.task_id)
+        return [
+            f"For {criterion.label} the key has {criterion.show(criterion.right)}."
+            for value in (task.values if task else ())
+            for criterion in value.criteria()
+            if criterion.label in labels and isinstance(criterion, Numbers | Word)
+        ]
 
     def _task_by_task(self) -> Iterator[Finding]:
         """Each task is left blank with the earlier ones solved, and then its cells run twice."""

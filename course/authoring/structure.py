@@ -9,7 +9,7 @@ from nbgrader.nbgraderformat import ValidationError as MetadataError
 
 from course.authoring.draft import Draft, DraftCell
 from course.authoring.findings import Finding
-from course.authoring.new import key_outline
+from course.authoring.new import NO_QUESTION, key_outline
 from course.code_cells import TEST_SUFFIX
 
 PANEL = "JupyterLab's Create Assignment panel"
@@ -26,6 +26,9 @@ def check_cells(drafts: Sequence[Draft]) -> Iterator[Finding]:
         yield from _repeated_ids(draft.cells)
         for cell in draft.cells:
             yield from _markers(cell)
+            if NO_QUESTION in cell.shown:
+                what = f'Students would read "{NO_QUESTION}"'
+                yield Finding(cell.where, what, "Write the question in its place.")
             try:
                 validator.validate_cell(cell.node)
             except (SchemaTooNewError, SchemaTooOldError):

@@ -74,4 +74,6 @@ def test_an_empty_lab_is_led_step_by_step_to_its_release(author, course):
     key.write_text(key.read_text().replace("right = None", "right = 1 / 3"))
     assert "The solution fails its own test" in say("release", "bare")
     path.write_text(path.read_text().replace("# Write your solution here.", "third = 2 / 6"))
+    assert 'Students would read "Ask your question here."' in say("release", "bare")
+    path.write_text(path.read_text().replace("Ask your question here.", "Divide 1 by 3."))
     assert "Released bare." in say("release", "bare")

@@ -84,6 +84,9 @@ def test_a_solution_that_fails_its_own_test(author):
         "week-5.ipynb, cell 16, 'intercept-test' The solution fails its own test, with 0 of 2"
     )
     assert "Check the sign." in problem
+    df = pd.read_csv(author.data)
+    intercept = df.height.mean() - df.water.cov(df.height) / df.water.var() * df.water.mean()
+    assert f"For `intercept` the key has {intercept:.6g}." in problem
     assert "Cure: Mend the solution cell above it, or its entry in keys/week-5.py" in problem
 
 

@@ -119,9 +119,11 @@ def test_following_the_authoring_guide(programs, tmp_path):
             assert "Note:" not in run_script(text, programs, cwd=workspace.root)
         elif kind == "python key":
             workspace.key(lab).write_text(f"{workspace.key(lab).read_text()}\n\n{text}")
-        elif kind == "python solution":
+        elif name := {"markdown question": "predict-prompt", "python solution": "predict"}.get(
+            kind
+        ):
             master = read_master(workspace.masters(lab)[0])
-            next(cell for cell in master.cells if grade_id(cell) == "predict").source = text.strip()
+            next(cell for cell in master.cells if grade_id(cell) == name).source = text.strip()
             workspace.masters(lab)[0].write_bytes(to_bytes(master))
 
     def outcome(student):

@@ -175,11 +175,25 @@ def _apply(deadlines: Deadlines, document: dict[str, Any]) -> None:
 
 
 def _rules(title: str, section: object) -> Rules:
+    if isinstance(section, dict):
+        section = {
+            name: _percent(name, value) if name.startswith("percent") else value
+            for name, value in section.items()
+        }
     try:
         return msgspec.convert(section, Rules, strict=False)
     except msgspec.ValidationError as error:
         known = ", ".join(Rules.__struct_fields__)
         raise ValueError(f"in [{title}]: {error}. A lab's settings are {known}") from error
+
+
+def _percent(name: str, value: object) -> object:
+    if isinstance(value, float) and 0 < value < 1:
+        raise ValueError(
+            f"{name} = {value} could mean {value * 100:g}% or {value}%. "
+            f'Write {value * 100:g} or "{value}%"'
+        )
+    return value.rstrip("% ") if isinstance(value, str) else value
 
 
 def _apply_rules(deadlines: Deadlines, rules: Rules) -> None:

@@ -77,7 +77,8 @@ def _tabs(path: Path) -> Iterator[tuple[list[Row], Form]]:
                 tables.append((rows, Form()))
     except (*ZIP_FAULTS, KeyError, ValueError, OSError, SyntaxError) as error:
         raise CourseError(
-            f"{path} cannot be read as an Excel workbook ({error}). Save it as .xlsx or CSV."
+            f"{path} cannot be read as an Excel workbook ({error}). Is it a zip of other files? "
+            "A table is needed here. Save it as .xlsx or CSV."
         ) from error
     return iter(tables)
 

@@ -172,6 +172,11 @@ def _cautions(sheet: Sheet, out: Path, returns: list[Return]) -> list[str]:
             f"Like your sheet, this is {form.encoding} separated by {form.separator!r}. Choose "
             "those on Moodle's upload page, or export again from a freshly downloaded worksheet."
         )
+    elif sheet.system == blackboard.NAME and form.separator == "\t" and out.suffix == ".csv":
+        notes.append(
+            "Like your sheet, this is separated by tabs, and Blackboard expects commas in a "
+            ".csv file. To upload, end --out in .xls."
+        )
     if sheet.system == moodle.NAME and moodle.has_resaved_dates(sheet):
         notes.append(
             "A spreadsheet has rewritten the worksheet's dates, so Moodle may skip some marks "

@@ -68,6 +68,15 @@ def test_work_placed_by_hand_is_matched_by_name_or_login(office, tmp_path, syste
     assert "Student X: left out: fits no single row" in said
 
 
+@pytest.mark.parametrize(("separator", "is_told"), [("\t", True), (",", False)])
+def test_blackboard_s_tabs_in_a_csv_file_are_pointed_out(office, tmp_path, separator, is_told):
+    hand_in(office, "blackboard", [student(1, 1)])
+    header = ["Last Name", "First Name", "Username", "Lines [Total Pts: 20 Score] |7"]
+    sheet = tmp_path / "sheet.xls"
+    sheet.write_text(separator.join(header) + "\n" + separator.join(["01", "S", "student-01", ""]))
+    assert ("end --out in .xls" in told(upload(office, sheet))) == is_told
+
+
 def test_two_folders_for_one_row_give_no_mark(office):
     hand_in(office, "canvas", [student(1, 1), student(2, 2)])
     office.submitted("student-01", "lines").mkdir(parents=True)

@@ -90,7 +90,8 @@ def lab(
     if any(copy.stand_in for copy in copies):
         console.print("For the real data, run `course data`, then rename that lab's folder.")
     console.print("To start a lab afresh, rename its notebook. To finish, press Ctrl+C twice.\n")
-    options = [f"--ServerApp.root_dir={folder.resolve()}"]
+    quiet = ["--ServerApp.log_level=ERROR", "--LabApp.log_level=ERROR"]
+    options = [f"--ServerApp.root_dir={folder.resolve()}", *quiet]
     if only or copies[0].is_new:
         start = copies[0].notebook.relative_to(folder.resolve()).as_posix()
         options.append(f"--LabApp.default_url=/lab/tree/{start}")

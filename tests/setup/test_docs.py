@@ -1,5 +1,6 @@
 """The README and the guides: their commands work, and their links lead somewhere."""
 
+import doctest
 import importlib.util
 import re
 import shlex
@@ -123,6 +124,17 @@ def test_links_and_pictures_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8").lower())
             assert anchor in {re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings}, link
+
+
+def test_the_readme_links_every_page():
+    linked = re.findall(r"\]\((docs/[^)#]+\.md)", README.read_text(encoding="utf-8"))
+    assert {ROOT / name for name in linked} >= set(PAGES)
+
+
+def test_the_architecture_s_example_runs():
+    page = ROOT / "docs" / "architecture.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert attempted and not failed
 
 
 def test_the_reference_has_a_working_example_of_every_kind_of_value():

@@ -75,7 +75,12 @@ class Bench:
     def environment(self) -> dict[str, str]:
         """With this Python's commands on the PATH, and none of the user's Jupyter settings."""
         path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-        return os.environ | {"PATH": path, "JUPYTER_CONFIG_DIR": str(self.folder / "jupyter")}
+        return os.environ | {
+            "PATH": path,
+            "JUPYTER_CONFIG_DIR": str(self.folder / "jupyter"),
+            # Were it set, stock nbgrader would compile its imports again for every student.
+            "PYTHONDONTWRITEBYTECODE": "",
+        }
 
     def run(self, folder: Path, *command: object, watch_memory: bool = False) -> Cost:
         words = [str(word) for word in command]

@@ -1,4 +1,4 @@
-"""Whether a panel shows a given cloud of points: as dots, jittered dots, hexagons or boxes."""
+"""Whether a panel shows a given cloud of points: as dots, jittered dots, bins or groups."""
 
 from collections import Counter
 
@@ -25,8 +25,9 @@ def shows_cloud(panel: Panel, cloud: Cloud) -> bool:
     candidates = [*series, np.hstack(series)] if len(series) > 1 else series
     return (
         any(same_points(drawn, cloud) or _jittered(drawn, cloud) for drawn in candidates)
-        or any(_binned(hexagons, cloud) for hexagons in panel["hexagons"])
+        or any(_binned(bins, cloud) for bins in panel["bins"])
         or _boxed(panel, cloud)
+        or _as_violins(panel["violins"], cloud)
     )
 
 
@@ -103,9 +104,9 @@ def _same_moments(drawn: Cloud, counts: NDArray[np.float64], cloud: Cloud) -> bo
     )
 
 
-def _binned(hexagons: dict[str, list[float]], cloud: Cloud) -> bool:
-    counts = np.nan_to_num(np.array(hexagons["counts"], dtype=float))
-    centres = np.array([hexagons["x"], hexagons["y"]], dtype=float)
+def _binned(bins: dict[str, list[float]], cloud: Cloud) -> bool:
+    counts = np.nan_to_num(np.array(bins["counts"], dtype=float))
+    centres = np.array([bins["x"], bins["y"]], dtype=float)
     return counts.sum() == cloud.shape[1] and _same_moments(centres, counts, cloud)
 
 
@@ -118,3 +119,13 @@ def _boxed(panel: Panel, cloud: Cloud) -> bool:
         return False
     medians = np.array([np.median(y[x == level]) for level in levels])
     return bool((np.abs(medians[:, None] - flat).min(axis=1) <= _precision(cloud)[1]).all())
+
+
+def _as_violins(centres: list[float], cloud: Cloud) -> bool:
+    x, y = cloud
+    levels = np.unique(x)
+    if not 3 <= len(levels) == len(centres) <= min(_MOST_LEVELS, len(x) / 10):
+        return False
+    means = np.array([y[x == level].mean() for level in levels])
+    # matplotlib cuts a violin off at its group's extremes, which shifts a small group's balance.
+    return bool(np.median(np.abs(means - np.array(centres, dtype=float))) <= 0.03 * y.std())

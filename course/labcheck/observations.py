@@ -6,4 +6,4 @@ Observation = dict[str, Any]
 """Its "found" says what sort of thing was there. The other fields depend on that."""
 
 Panel = dict[str, Any]
-"""One set of axes: its series, histograms, hexagons and labels."""
+"""One set of axes: its series, histograms, bins, violins and labels."""

@@ -1,13 +1,13 @@
 """Turns a figure into plain values: what each of its panels shows, without its style."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.category import StrCategoryFormatter
-from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection, QuadMesh
 from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, StepPatch
@@ -22,11 +22,10 @@ _NO_STYLE = ("None", "none", "", " ", None)
 def read_panels(figure: Figure) -> list[Panel]:
     return [
         {
-            "series": [s for layer in _layers(axes) for s in _series(layer) if s["x"]][
-                :MOST_SERIES
-            ],
+            "series": list(islice(_drawn_series(axes), MOST_SERIES)),
             "histograms": [bars for bars in _histograms(axes) if bars][:MOST_SERIES],
-            "hexagons": list(_hexagons(axes)),
+            "bins": list(_bins(axes)),
+            "violins": listed(list(_violins(axes))[:MOST_SERIES]),
             "xlabel": _label(figure, axes, "x"),
             "ylabel": _label(figure, axes, "y"),
         }
@@ -35,11 +34,11 @@ def read_panels(figure: Figure) -> list[Panel]:
     ]
 
 
-def _layers(axes: Axes) -> list[Axes]:
-    """The axes, and any that `twinx` has laid over them."""
-    place = axes.get_position().bounds
-    sharing = axes.get_shared_x_axes().get_siblings(axes)
-    return [other for other in sharing if other.get_position().bounds == place]
+def _drawn_series(axes: Axes) -> Iterator[dict[str, Any]]:
+    """Of the axes, and of any that `twinx` has laid over them."""
+    for layer in axes.get_shared_x_axes().get_siblings(axes):
+        if layer.get_position().bounds == axes.get_position().bounds:
+            yield from (series for series in _series(layer) if series["x"])
 
 
 def _one_series(xy: Any, *, dots: bool, joined: bool, endless: bool = False) -> dict[str, Any]:
@@ -99,13 +98,29 @@ def _histograms(axes: Axes) -> Iterator[list[list[float | None]]]:
         ]
 
 
-def _hexagons(axes: Axes) -> Iterator[dict[str, Any]]:
+def _bins(axes: Axes) -> Iterator[dict[str, Any]]:
+    """Hexagons or rectangles that are coloured by how many points they hold."""
     for collection in axes.collections:
-        counts = collection.get_array()
-        if isinstance(collection, PolyCollection) and counts is not None:
-            x, y = np.asarray(collection.get_offsets()).T
-            if len(x) == len(counts):
-                yield {"x": listed(x), "y": listed(y), "counts": listed(counts)}
+        if (colours := collection.get_array()) is None:
+            continue
+        centres = np.asarray(collection.get_offsets())
+        if isinstance(collection, QuadMesh):
+            corners = np.asarray(collection.get_coordinates())
+            centres = ((corners[1:, 1:] + corners[:-1, :-1]) / 2).reshape(-1, 2)
+        counts: Any = np.ma.filled(np.ma.asarray(colours, dtype=float), 0).ravel()
+        if isinstance(collection, PolyCollection | QuadMesh) and len(centres) == len(counts):
+            x, y = centres[counts > 0][:MOST_NUMBERS].T
+            yield {"x": listed(x), "y": listed(y), "counts": listed(counts[counts > 0][: len(x)])}
+
+
+def _violins(axes: Axes) -> Iterator[float]:
+    """The height at which each filled shape balances. For a violin, that is its group's mean."""
+    for collection in axes.collections:
+        if isinstance(collection, PolyCollection) and collection.get_array() is None:
+            for path in collection.get_paths()[:1]:
+                x, y = np.asarray(path.vertices).T
+                if x.size and (widths := np.abs(x - (x.min() + x.max()) / 2)).sum() > 0:
+                    yield float(np.average(y, weights=widths))
 
 
 def _label(figure: Figure, axes: Axes, axis: str) -> str:

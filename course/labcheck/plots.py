@@ -41,7 +41,7 @@ def _has_stroke(panel: Panel) -> bool:
 
 
 def _is_empty(panel: Panel) -> bool:
-    return not (panel["series"] or panel["histograms"] or panel["hexagons"])
+    return not (panel["series"] or panel["histograms"] or panel["bins"] or panel["violins"])
 
 
 @dataclass
@@ -73,7 +73,8 @@ class Points(Part):
         return shows_cloud(panel, self._cloud(self.right)[::-1])
 
     def objection(self, answer: Panel) -> str:
-        return "" if dots_of(answer) or answer["hexagons"] else "No points are drawn."
+        is_drawn = dots_of(answer) or answer["bins"] or len(answer["violins"]) > 2
+        return "" if is_drawn else "No points are drawn."
 
     def diagnose(self, answer: Panel) -> Mistake | None:
         if self.are_swapped(answer):

@@ -2,7 +2,7 @@
 
 import numbers
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from .observations import Observation
 MOST_NUMBERS = 100_000
 MOST_COLUMNS = 500
 _ARRAYS = (np.ndarray, pd.Series, pd.DataFrame, pd.Index, pd.api.extensions.ExtensionArray)
-_SEQUENCES = (list, tuple, deque, range)
+_SEQUENCES = (list, tuple, deque, range, ValuesView)
 
 
 def listed(values: Any) -> list[float | None]:
@@ -40,6 +40,8 @@ def describe(value: object) -> Observation:
 def _leaves(value: Any) -> Iterator[object]:
     if isinstance(value, _ARRAYS):
         value = list(np.asarray(value).flat)
+    elif isinstance(value, dict):
+        value = list(value.values())
     if isinstance(value, _SEQUENCES):
         for item in value:
             yield from _leaves(item)

@@ -142,6 +142,13 @@ VARIANTS = [
     ("residual-plot", SNS + "sns.residplot(x=x, y=y)" + RESIDUAL_LABELS),
     ("residual-plot", SNS + "sns.boxplot(x=x, y=residuals)" + RESIDUAL_LABELS),
     ("residual-plot", "plt.hexbin(x, residuals)" + RESIDUAL_LABELS),
+    ("residual-plot", "plt.hist2d(x, residuals, bins=30)" + RESIDUAL_LABELS),
+    ("residual-plot", SNS + "sns.histplot(x=x, y=residuals)" + RESIDUAL_LABELS),
+    ("residual-plot", SNS + "sns.violinplot(x=x, y=residuals)" + RESIDUAL_LABELS),
+    (
+        "residual-plot",
+        "plt.violinplot([residuals[x == w] for w in np.unique(x)], np.unique(x))" + RESIDUAL_LABELS,
+    ),
     (
         "residual-plot",
         "plt.scatter(np.random.default_rng(0).normal(x, 0.15), residuals)" + RESIDUAL_LABELS,
@@ -468,3 +475,9 @@ def test_each_slip_of_the_made_up_class_is_a_named_one(bench):
 
 def test_hints(snapshot):
     assert hints(Bench("nsfg", staged("nsfg", real=False).source("nsfg"))) == snapshot
+
+
+@pytest.mark.parametrize("drawn", ["y", "-residuals", "2 * residuals", "np.flip(residuals)"])
+def test_violins_of_other_values_are_not_the_residuals(bench, drawn):
+    code = SNS + f"sns.violinplot(x=x, y={drawn})" + RESIDUAL_LABELS
+    assert not bench.judge("residual-plot", code)[0].earns

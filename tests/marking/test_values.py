@@ -28,6 +28,8 @@ sizes = st.floats(1e-4, 1e6) | st.floats(-1e6, -1e-4)
         "[v]",
         "(np.array([v]),)",
         "pd.Series({'length': v})",
+        "{'length': v}",
+        "{'length': v}.values()",
         "pd.Series([v], dtype='Float64')",
         "pd.DataFrame([[v]])",
         "__import__('decimal').Decimal(v)",

@@ -1,5 +1,7 @@
 """Commands for getting started: demo, lab, data and init."""
 
+import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,7 +53,7 @@ def _say_what_to_open(workspace: "Workspace", summaries: "list[Summary]") -> Non
     report = write_report(workspace, [summary.lab for summary in summaries])
     if workspace.settings.stand_in:
         console.print(f"\nThis demo uses [bold]{STAND_INS}[/].")
-        console.print("For the real data, run `course data`, then a demo in a new folder.")
+        console.print(f"For the real data, run `{_program()} data`, then a demo in a new folder.")
     else:
         console.print("\nThis demo uses [bold]the real data[/].")
     console.print(plain(f"Its students are made up. Try other commands in {workspace.root}\n"))
@@ -88,10 +90,11 @@ def lab(
         state = "a fresh copy" if copy.is_new else "as you left it"
         console.print(plain(f"{copy.notebook}: {state}{f', on {STAND_INS}' * copy.stand_in}"))
     if any(copy.stand_in for copy in copies):
-        console.print("For the real data, run `course data`, then rename that lab's folder.")
+        console.print(f"For the real data, run `{_program()} data`, then rename that lab's folder.")
     console.print("To start a lab afresh, rename its notebook. To finish, press Ctrl+C twice.\n")
     quiet = ["--ServerApp.log_level=ERROR", "--LabApp.log_level=ERROR"]
-    options = [f"--ServerApp.root_dir={folder.resolve()}", *quiet]
+    # In a container, root is often the only user.
+    options = [f"--ServerApp.root_dir={folder.resolve()}", "--ServerApp.allow_root=True", *quiet]
     if only or copies[0].is_new:
         start = copies[0].notebook.relative_to(folder.resolve()).as_posix()
         options.append(f"--LabApp.default_url=/lab/tree/{start}")
@@ -132,3 +135,8 @@ def init(
     console.print(plain(f"Made the workspace {workspace.root}"))
     console.print(plain(f"Labs: {', '.join(workspace.labs())}, on {data_used}."))
     console.print("Next: change to that folder and run [bold]course release[/].")
+
+
+def _program() -> str:
+    """What to type to run this command, which `make` leaves off the PATH."""
+    return "course" if shutil.which("course") else sys.argv[0]

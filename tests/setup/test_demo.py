@@ -88,7 +88,7 @@ def is_listening(port):
 
 def test_course_lab_serves_the_working_copy(tmp_path):
     port = free_port()
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"]
+    options = ["--no-browser", "--ip=127.0.0.1", f"--port={port}"]
     with jupyter_server(["course", "lab", "--lab", "colleges", *options], tmp_path) as address:
         page, _, token = address.partition("?")
         assert page.endswith("/lab/tree/colleges/colleges.ipynb")

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from course.deadlines import FILE_NAME, read_deadlines
 from course.errors import CourseError
-from course.lms.table import Form, write_table
+from course.lms.systems import read_sheet
+from course.lms.table import Form, Row, write_table
 from course.marks import Status, StudentMarks, class_marks
 from course.pages.feedback import refresh_feedback
 from course.roster import is_group, load_roster, whole_class
@@ -74,9 +75,22 @@ def export_marks(workspace: Workspace, lab: str, out: Path) -> Export:
         rows += [[name, student.status, *figures] for name in names]
         if student.status != Status.GRADED:
             export.attention.append((student.student, standing(student)))
-    write_table(out, rows, Form(line_end="\n"))
+    write_marks(out, rows)
     export.written = len(rows) - 1
     return export
+
+
+def write_marks(out: Path, rows: list[Row]) -> None:
+    """Never over an LMS's sheet, which is one forgotten option away and may hold other marks."""
+    try:
+        sheet = read_sheet(out)
+    except CourseError:
+        write_table(out, rows, Form(line_end="\n"))
+    else:
+        raise CourseError(
+            f"{out} is a {sheet.system} sheet, and was left as it is. Write the marks to another "
+            f"file, or fill it in with `course export LAB --sheet {out} --out FILE`."
+        )
 
 
 def _figure(value: float | None) -> str:

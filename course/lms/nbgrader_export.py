@@ -7,7 +7,7 @@ from nbgrader.plugins import ExportPlugin
 
 from course.deadlines import read_deadlines
 from course.errors import CourseError
-from course.lms.table import Form, write_table
+from course.lms.export import write_marks
 from course.marks import Status, StudentMarks, class_marks
 from course.workspace import Workspace
 
@@ -21,7 +21,7 @@ class MarksExport(ExportPlugin):  # type: ignore[misc]
     def export(self, gradebook: Gradebook) -> None:
         out = Path(self.to or "grades.csv")
         try:
-            write_table(out, [[*WHO, *MARKS], *self._rows(gradebook)], Form(line_end="\n"))
+            write_marks(out, [[*WHO, *MARKS], *self._rows(gradebook)])
         except CourseError as error:
             raise SystemExit(str(error)) from error
         self.log.info("Exported the marks to %s", out)

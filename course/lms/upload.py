@@ -55,7 +55,10 @@ def fill_sheet(
     returns = _match(sheet, roster, final_marks(workspace, lab, export), export)
     returns = [item for item in returns if filler.fill(item, export)]
     if not returns:
-        export.notes.append("No mark is ready yet, so there is nothing to upload.")
+        export.notes.append(
+            "No mark is ready yet, so there is nothing to upload. "
+            f"Written answers and flags wait in `course mark {lab}`."
+        )
     if sheet.system == blackboard.NAME:
         column = add_feedback_text(sheet, column, returns, ledger.comments, export)
     else:

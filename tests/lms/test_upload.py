@@ -327,3 +327,14 @@ def test_canvas_feedback_has_the_latest_name_and_the_type_of_the_students_file(o
         assert zipfile.ZipFile(io.BytesIO(archive.read(second))).namelist() == [
             "lines-feedback.ipynb"
         ]
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_plain_marks_replace_earlier_ones_but_never_the_sheet(office, tmp_path, system):
+    hand_in(office, system, [student(1, 1)])
+    sheet = office.root.parent / "in" / "grades.csv"
+    before = sheet.read_bytes()
+    with pytest.raises(CourseError, match="was left as it is"):
+        export_marks(office, "lines", sheet)
+    assert sheet.read_bytes() == before
+    assert [export_marks(office, "lines", tmp_path / "marks.csv").written for _ in "12"] == [1, 1]

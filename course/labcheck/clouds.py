@@ -1,7 +1,5 @@
 """Whether a panel shows a given cloud of points: as dots, jittered dots, bins or groups."""
 
-from collections import Counter
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,17 +43,24 @@ def _snapped(drawn: Cloud, cloud: Cloud, reach: list[float]) -> NDArray[np.intp]
 
 def _unmatched(drawn: Cloud, cloud: Cloud, reach: list[float]) -> tuple[int, int]:
     """How many of the cloud's points have no dot, and how many dots lie where it has no point."""
-    wanted = Counter(_snapped(cloud, cloud, reach).tolist())
-    found = Counter(_snapped(drawn, cloud, reach).tolist())
-    return (wanted - found).total(), sum(n for place, n in found.items() if place not in wanted)
+    places, wanted = np.unique(_snapped(cloud, cloud, reach), return_counts=True)
+    dots = np.sort(_snapped(drawn, cloud, reach))
+    found = np.searchsorted(dots, places, side="right") - np.searchsorted(dots, places)
+    return int(np.maximum(wanted - found, 0).sum()), int(len(dots) - found.sum())
 
 
 def _precision(cloud: Cloud) -> list[float]:
     return [1e-3 * float(np.ptp(values)) + 1e-8 for values in cloud]
 
 
+def _spans(drawn: Cloud, cloud: Cloud) -> bool:
+    """A quick way to rule out most panels: dots that stop short of the cloud's edges."""
+    short = np.maximum(drawn.min(axis=1) - cloud.min(axis=1), cloud.max(axis=1) - drawn.max(axis=1))
+    return bool((short <= 2 * np.array(_precision(cloud))).all())
+
+
 def same_points(drawn: Cloud, cloud: Cloud) -> bool:
-    if drawn.shape[1] < cloud.shape[1]:
+    if drawn.shape[1] < cloud.shape[1] or not _spans(drawn, cloud):
         return False
     missing, stray = _unmatched(drawn, cloud, _precision(cloud))
     if not missing and stray <= _STRAY_DOTS:
